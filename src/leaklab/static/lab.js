@@ -1,0 +1,90 @@
+// What every lab shares: controls, SVG drawing, and taking the place of the still picture.
+
+function element(tag, attributes = {}, ...children) {
+  const drawn = ["svg", "g", "line", "rect", "path", "text"].includes(tag);
+  const node = drawn
+    ? document.createElementNS("http://www.w3.org/2000/svg", tag)
+    : document.createElement(tag);
+  for (const [name, value] of Object.entries(attributes)) node.setAttribute(name, value);
+  node.append(...children);
+  return node;
+}
+
+// Keyed by Matplotlib's marker codes, so that a score keeps the shape it has in figures.
+const SHAPES = {
+  "^": "m0,-4.2l4,7h-8z",
+  v: "m0,4.2l4,-7h-8z",
+  o: "m-3.3,0a3.3,3.3 0 1,0 6.6,0a3.3,3.3 0 1,0 -6.6,0",
+  s: "m-3,-3h6v6h-6z",
+  D: "m0,-4l4,4l-4,4l-4,-4z",
+  P: "m-1.3,-4h2.6v2.7h2.7v2.6h-2.7v2.7h-2.6v-2.7h-2.7v-2.6h2.7z",
+  X: "m-2,-4l2,2l2,-2l2,2l-2,2l2,2l-2,2l-2,-2l-2,2l-2,-2l2,-2l-2,-2z",
+};
+
+function marks(points, { shape, colour }, opacity = 0.6) {
+  const paths = points.map(([x, y]) => element("path", { d: `M${x},${y}${SHAPES[shape]}` }));
+  return element("g", { class: "lab-marks", fill: colour, "fill-opacity": opacity }, ...paths);
+}
+
+// Spreads marks evenly across a row, and keeps each at the same height as a dial moves.
+const scatter = (index) => ((index * 0.618034) % 1) - 0.5;
+
+const scale = ([low, high], from, to) => (value) =>
+  from + ((Math.min(high, Math.max(low, value)) - low) / (high - low)) * (to - from);
+
+function axis({ ticks, title }, x, width, bands) {
+  const bottom = bands.at(-1)[1];
+  const label = (at, y, text) => element("text", { x: at, y, "text-anchor": "middle" }, text);
+  const parts = ticks.flatMap(([value, text]) => [
+    ...bands.map(([y1, y2]) =>
+      element("line", { class: "lab-grid", x1: x(value), x2: x(value), y1, y2 }),
+    ),
+    label(x(value), bottom + 18, text),
+  ]);
+  return element("g", { class: "lab-axis" }, ...parts, label(width / 2, bottom + 40, title));
+}
+
+function slider({ label, stops, start }, changed) {
+  const range = { type: "range", min: 0, max: stops.length - 1, step: 1, value: start };
+  const input = element("input", { ...range, "aria-label": label });
+  const shown = element("b", { "aria-hidden": "true" });
+  const show = () => {
+    shown.textContent = stops[input.value];
+    input.setAttribute("aria-valuetext", stops[input.value]);
+  };
+  input.addEventListener("input", () => (show(), changed()));
+  show();
+  const node = element("label", { class: "lab-dial" }, element("span", {}, label, shown), input);
+  return { node, position: () => Number(input.value) };
+}
+
+function buttons({ label, stops, start }, changed) {
+  const name = `lab-${Math.random()}`;
+  const inputs = stops.map(() => element("input", { type: "radio", name }));
+  inputs[start].checked = true;
+  const choices = inputs.map((input, index) => element("label", {}, input, stops[index]));
+  const node = element("fieldset", { class: "lab-dial" }, element("legend", {}, label), ...choices);
+  node.addEventListener("change", changed);
+  return { node, position: () => inputs.findIndex((input) => input.checked) };
+}
+
+const control = (dial, changed) => (dial.buttons ? buttons : slider)(dial, changed);
+
+const readout = () => element("p", { class: "lab-says", role: "status" });
+
+// `build(root, data)` adds the view's elements and returns the function that draws it.
+function mount(view, build) {
+  for (const root of document.querySelectorAll(`.lab[data-view="${view}"]:not([data-ready])`)) {
+    const data = JSON.parse(root.querySelector("script").textContent);
+    root.dataset.ready = "true";
+    root.querySelector(".lab-fallback").remove();
+    const draw = build(root, data);
+    let width = root.clientWidth;
+    draw();
+    new ResizeObserver(() => {
+      if (root.clientWidth === width) return;
+      width = root.clientWidth;
+      requestAnimationFrame(draw);
+    }).observe(root);
+  }
+}

@@ -1,0 +1,1 @@
+"""The build: from the .qmd sources to the site and its downloads."""

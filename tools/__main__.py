@@ -1,0 +1,60 @@
+"""The tasks of make.py, run inside the project's environment."""
+
+import shutil
+import sys
+import zipfile
+
+from .bands import write_bands
+from .lint import lint, python
+from .pages import BUILD, SITE, BuildError, find_page
+from .preview import preview
+from .site import build
+
+
+def open_notebooks() -> None:
+    """Open the reader's zip in JupyterLab, keeping any notebook that was changed last time."""
+    build(reuse=True)
+    folder, pristine = BUILD.parent / "notebooks", BUILD / "notebooks-as-unpacked"
+    with zipfile.ZipFile(SITE / "notebooks.zip") as bundle:
+        for name in bundle.namelist():
+            mine, given = folder / name, pristine / name
+            if mine.is_file() and not (given.exists() and mine.read_bytes() == given.read_bytes()):
+                print(f"Keeping your notebooks/{name}; delete it to get the current one.")
+            else:
+                bundle.extract(name, folder)
+        shutil.rmtree(pristine, ignore_errors=True)
+        bundle.extractall(pristine)
+    python("jupyterlab", f"--notebook-dir={folder}", *sys.argv[2:])
+
+
+def main(task: str, *arguments: str) -> None:
+    match task, arguments:
+        case "site", ():
+            build()
+        case "site", (name,):
+            build(find_page(name))
+        case "test", _:
+            lint()
+            build(reuse=True)
+            python("pytest", "--numprocesses=auto", "--maxprocesses=4", *arguments)
+        case "preview", ():
+            preview(None)
+        case "preview", (name,):
+            preview(find_page(name))
+        case "notebooks", _:
+            open_notebooks()
+        case "bench", _:
+            python("bench", *arguments)
+        case "bands", (name,):
+            write_bands(find_page(name))
+        case _:
+            raise BuildError(f"Wrong arguments for {task}: see python make.py --help.")
+
+
+if __name__ == "__main__":
+    try:
+        main(*sys.argv[1:])
+    except BuildError as error:
+        sys.exit(str(error))
+    except KeyboardInterrupt:
+        sys.exit(130)

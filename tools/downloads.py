@@ -1,0 +1,102 @@
+"""What readers download: notebooks in plain Markdown, and the zip that runs them."""
+
+import copy
+import re
+import shutil
+from pathlib import Path
+
+import nbformat
+from flit_core import wheel
+from nbformat import NotebookNode, v4
+
+from .pages import KERNEL, ROOT, Page
+from .quarto import fold_summary, quarto
+
+_BREAK = "CELLBREAK"
+_SOLUTION = "#### Solution"
+_INTRODUCTION = (
+    "*From the course Data leakage, measured. Run this notebook in the folder that the course's "
+    "`notebooks.zip` unpacks to, which holds the `leaklab` helpers. The numbers in the text come "
+    "from the run saved here, and stay as they are when you change the code.*"
+)
+
+
+def reader_notebook(page: Page, executed: NotebookNode) -> NotebookNode:
+    """An executed page with no Quarto syntax left in it."""
+    title = f"# {page.front_matter['title']}\n\n{page.front_matter['subtitle']}"
+    cells = [v4.new_markdown_cell(f"{title}\n\n{_INTRODUCTION}")]
+    for cell in copy.deepcopy(executed.cells):
+        if cell.cell_type == "markdown":
+            opened = cell.source.replace("::: {.answer}", f"{_BREAK}{_SOLUTION}{_BREAK}")
+            cells += [v4.new_markdown_cell(part) for part in opened.split(_BREAK)]
+            continue
+        options, hidden = cell.metadata.options, fold_summary(cell)
+        is_figure = "fig-cap" in options
+        cell.metadata = {"tags": ["figure"]} if is_figure else {}
+        if hidden and options.get("label") != "setup":
+            cell.metadata["jupyter"] = {"source_hidden": True}
+        cells.append(cell)
+        if is_figure:
+            for output in cell.outputs:
+                output.get("metadata", {}).get("image/png", {})["alt"] = options["fig-alt"]
+            cells.append(v4.new_markdown_cell(f"**Figure.** {options['fig-cap']}"))
+    prose = [cell for cell in cells if cell.cell_type == "markdown"]
+    for cell, text in zip(prose, _plain_markdown([cell.source for cell in prose]), strict=True):
+        cell.source = text
+        if text == _SOLUTION:
+            cell.metadata["jp-MarkdownHeadingCollapsed"] = True
+    cells = [cell for cell in cells if cell.source]
+    for number, cell in enumerate(cells):
+        cell.id = f"cell-{number}"
+    for number, cell in enumerate((cell for cell in cells if cell.cell_type == "code"), 1):
+        for counted in [cell, *cell.outputs]:
+            if "execution_count" in counted:
+                counted.execution_count = number
+    metadata = {"kernelspec": KERNEL, "language_info": {"name": "python"}}
+    notebook: NotebookNode = v4.new_notebook(cells=cells, metadata=metadata)
+    return notebook
+
+
+def _plain_markdown(texts: list[str]) -> list[str]:
+    text = re.sub(r"^:::.*$", "", f"\n\n{_BREAK}\n\n".join(texts), flags=re.MULTILINE)
+    # Lessons link to their neighbours in the zip; the other pages are not in it.
+    text = re.sub(r"\[([^\]]+)\]\(\.\./[^)]*\)", r"\1 (on the course site)", text)
+    text = re.sub(r"\.qmd(#[\w-]+)?\)", ".ipynb)", text)
+    options = "-f markdown -t gfm-raw_html-tex_math_gfm --wrap=none --citeproc"
+    plain = quarto(
+        "pandoc",
+        *options.split(),
+        "--bibliography=references.bib",
+        "--metadata=reference-section-title:References",
+        text=text,
+    )
+    return [
+        part.strip() for part in plain.replace("\n# References", "\n## References").split(_BREAK)
+    ]
+
+
+def write_notebooks(executed: dict[Page, NotebookNode], folder: Path) -> None:
+    folder.mkdir(parents=True, exist_ok=True)
+    for page, notebook in executed.items():
+        if page.is_lesson:
+            nbformat.write(reader_notebook(page, notebook), folder / f"{page.name}.ipynb")
+
+
+def write_bundle(site: Path, pages: list[Page], scratch: Path) -> None:
+    """Zip the site's notebooks with all that they need, and build leaklab's wheel."""
+    folder = scratch / "data-leakage-notebooks"
+    shutil.copytree(site / "notebooks", folder)
+    shutil.copytree(ROOT / "src/leaklab", folder / "leaklab", ignore=lambda *_: ["__pycache__"])
+    for path in (site / "results.csv", ROOT / "LICENSE"):
+        shutil.copy(path, folder)
+    requirements = (ROOT / "requirements.txt").read_text("utf-8").replace("-e .\n", "")
+    (folder / "requirements.txt").write_text(requirements, "utf-8")
+    contents = "".join(
+        f"1. [{page.front_matter['title']}]({page.name}.ipynb)\n"
+        for page in pages
+        if page.is_lesson
+    )
+    readme = (ROOT / "tools/bundle-readme.md").read_text("utf-8")
+    (folder / "README.md").write_text(f"{readme}\n{contents}", "utf-8")
+    shutil.make_archive(str(site / "notebooks"), "zip", folder)
+    wheel.make_wheel_in(ROOT / "pyproject.toml", site)

@@ -1,0 +1,103 @@
+"""The course's pages, as listed in _quarto.yml, and each one's source as notebook cells."""
+
+import ast
+import re
+import sys
+import types
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import yaml
+from nbformat import NotebookNode, v4
+
+ROOT = Path(__file__).resolve().parent.parent
+BUILD = ROOT / "_build"
+SITE = ROOT / "_site"
+
+KERNEL = {"name": "python3", "display_name": "Python 3", "language": "python"}
+_CODE_CELL = re.compile(r"^```\{python\}\n(.*?)\n```$", re.MULTILINE | re.DOTALL)
+_OPTION = re.compile(r"^#\| ?(.*)\n", re.MULTILINE)
+
+
+class BuildError(Exception):
+    """A failure whose message says all that the author needs."""
+
+
+@dataclass(frozen=True)
+class Page:
+    """One .qmd file; `path` is relative to the project."""
+
+    path: Path
+
+    @property
+    def name(self) -> str:
+        return self.path.stem
+
+    @property
+    def is_lesson(self) -> bool:
+        return self.path.parent.name == "tutorials"
+
+    @property
+    def text(self) -> str:
+        return (ROOT / self.path).read_text(encoding="utf-8")
+
+    @property
+    def reads_results(self) -> bool:
+        return "read_results(" in self.text
+
+    @property
+    def front_matter(self) -> dict[str, Any]:
+        return dict(yaml.safe_load(self.text.split("---\n", 2)[1]))
+
+    def notebook(self) -> NotebookNode:
+        """The page below its front matter, with each cell's `#|` options as its metadata."""
+        cells = []
+        for index, part in enumerate(_CODE_CELL.split(self.text.split("---\n", 2)[2])):
+            if index % 2:
+                options = yaml.safe_load("\n".join(_OPTION.findall(part))) or {}
+                source = _OPTION.sub("", part).strip()
+                cells.append(v4.new_code_cell(source, metadata={"options": options}))
+            elif part.strip():
+                cells.append(v4.new_markdown_cell(part.strip()))
+        notebook: NotebookNode = v4.new_notebook(cells=cells, metadata={"kernelspec": KERNEL})
+        return notebook
+
+    def definitions(self) -> types.ModuleType:
+        """The page's imports, functions and CONSTANTS, without running its simulations."""
+        code = "\n".join(cell.source for cell in self.notebook().cells if cell.cell_type == "code")
+        kept = [node for node in ast.parse(code).body if _is_definition(node)]
+        module = sys.modules[f"lesson_{self.name}"] = types.ModuleType(f"lesson_{self.name}")
+        exec(compile(ast.Module(kept, []), str(self.path), "exec"), vars(module))
+        return module
+
+
+def _is_definition(node: ast.stmt) -> bool:
+    if isinstance(node, ast.Assign):
+        return bool(re.fullmatch(r"[A-Z_]{2,}", ast.unparse(node.targets[0])))
+    return isinstance(node, ast.Import | ast.ImportFrom | ast.FunctionDef | ast.ClassDef)
+
+
+def all_pages() -> list[Page]:
+    """Every .qmd that _quarto.yml names, in its order."""
+    named = re.findall(r"[\w/-]+\.qmd", (ROOT / "_quarto.yml").read_text(encoding="utf-8"))
+    pages = [Page(Path(name)) for name in dict.fromkeys(named)]
+    for page in pages:
+        if not (ROOT / page.path).exists():
+            raise BuildError(f"_quarto.yml lists {page.path}, which does not exist.")
+    for path in ROOT.glob("tutorials/*.qmd"):
+        if Page(path.relative_to(ROOT)) not in pages:
+            raise BuildError(f"Add tutorials/{path.name} to the sidebar in _quarto.yml.")
+    return pages
+
+
+def lessons() -> list[Page]:
+    return [page for page in all_pages() if page.is_lesson]
+
+
+def find_page(name: str) -> Page:
+    """The page called `name`, with or without its folder and extension."""
+    pages = {page.name: page for page in all_pages()}
+    if Path(name).stem not in pages:
+        raise BuildError(f"There is no page {name!r}. Choose from: {', '.join(pages)}.")
+    return pages[Path(name).stem]
