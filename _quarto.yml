@@ -16,16 +16,24 @@ website:
     contents:
       - text: Start here
         href: index.qmd
+      - section: See it
+        contents:
+          - tutorials/noise.qmd
       - section: Measure it
         contents:
           - tutorials/preprocessing.qmd
           - tutorials/screening.qmd
           - tutorials/groups.qmd
           - tutorials/tuning.qmd
+          - tutorials/copies.qmd
+          - tutorials/proxies.qmd
+          - tutorials/space.qmd
+          - tutorials/time.qmd
       - section: Judge it
         contents:
           - tutorials/ranking.qmd
           - tutorials/transfer.qmd
+          - tutorials/find-the-leak.qmd
       - section: Look it up
         contents:
           - about.qmd

@@ -10,6 +10,7 @@ from threadpoolctl import threadpool_limits
 from tools.pages import ROOT, SITE
 from tools.preview import serve
 
+pytest.register_assert_rewrite("tests.bands", "tests.printed")
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
 

@@ -24,13 +24,13 @@ class Printed:
     """Numbers are read from the visible text. Metadata only says which cell is which."""
 
     def __init__(self, notebook):
-        self.cells, self.rows, texts = {}, {}, []
+        self.cells, self.rows, texts = {}, [], []
         for cell in notebook.cells:
             for output in cell.get("outputs", []):
                 markdown = output.get("data", {}).get("text/markdown", "")
                 texts.append(output.get("text", "") + markdown)
                 rows = table_rows(markdown)
-                self.rows |= {row[0]: row[1:] for row in rows}
+                self.rows += [(markdown.partition("\n")[0], row) for row in rows]
                 metadata = output.get("metadata", {}).get("text/markdown", {})
                 for result in metadata.get("results", []):
                     key = tuple(result[part] for part in KEY)
@@ -62,10 +62,11 @@ class Printed:
     def number(self, label):
         return self.numbers(label)[0]
 
-    def row(self, name):
+    def row(self, name, under=""):
         """The first number in each cell of the table row that starts with `name`."""
-        assert name in self.rows, f"no table row starts with {name!r}"
-        found = [re.match(NUMBER, cell) for cell in self.rows[name]]
+        rows = [row for header, row in self.rows if row[0] == name and under in header]
+        assert len(rows) == 1, f"{len(rows)} table rows start with {name!r}"
+        found = [re.match(NUMBER, cell) for cell in rows[0][1:]]
         return [to_float(match[0]) if match else None for match in found]
 
 

@@ -1,6 +1,7 @@
 """The course's pages, as listed in _quarto.yml, and each one's source as notebook cells."""
 
 import ast
+import linecache
 import re
 import sys
 import types
@@ -68,7 +69,10 @@ class Page:
         code = "\n".join(cell.source for cell in self.notebook().cells if cell.cell_type == "code")
         kept = [node for node in ast.parse(code).body if _is_definition(node)]
         module = sys.modules[f"lesson_{self.name}"] = types.ModuleType(f"lesson_{self.name}")
-        exec(compile(ast.Module(kept, []), str(self.path), "exec"), vars(module))
+        # So that tracebacks and inspect.getsource can show the code.
+        name = f"<cells of {self.path.name}>"
+        linecache.cache[name] = (len(code), None, code.splitlines(keepends=True), name)
+        exec(compile(ast.Module(kept, []), name, "exec"), vars(module))
         return module
 
 

@@ -1,5 +1,6 @@
 """The changes to Quarto's HTML that its options cannot make."""
 
+import re
 from pathlib import Path
 
 from bs4 import BeautifulSoup
@@ -33,6 +34,11 @@ def polish(page: Page, site: Path) -> None:
         table.wrap(soup.new_tag("div", attrs={"class": "table-scroll"}))
         for widths in table.select("colgroup"):
             widths.decompose()
+    # On a phone, an error or a range goes below its mean.
+    for cell in soup.select("main td"):
+        if parts := re.fullmatch(r"([−\d.,%]+ )([±(].*)", cell.string or ""):
+            cell.string = parts[1]
+            cell.append(soup.new_tag("span", attrs={"class": "error"}, string=parts[2]))
     # Whatever scrolls sideways must be reachable from the keyboard.
     for scrolling in soup.select("main pre, .table-scroll"):
         scrolling["tabindex"] = "0"

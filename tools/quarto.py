@@ -66,6 +66,10 @@ def _staged(page: Page, notebook: NotebookNode) -> NotebookNode:
             continue
         if summary := fold_summary(cell):
             cell.metadata.options.update({"code-fold": True, "code-summary": summary})
+        for output in cell.outputs:
+            # Quarto would take HTML for a Jupyter widget, and fetch scripts from another host.
+            if markup := output.get("data", {}).pop("text/html", None):
+                output.data["text/markdown"] = f"````{{=html}}\n{markup}\n````"
         options = cell.metadata.pop("options")
         lines = [f"#| {key}: {json.dumps(value)}\n" for key, value in options.items()]
         cell.source = "".join(lines) + cell.source

@@ -9,6 +9,7 @@ from .execute import run_pages
 from .pages import BUILD, ROOT, SITE, Page, all_pages
 from .polish import polish
 from .quarto import render
+from .slim import slim
 
 
 def build(only: Page | None = None, reuse: bool = False) -> Path:
@@ -23,6 +24,7 @@ def build(only: Page | None = None, reuse: bool = False) -> Path:
     site = render(executed, pages, stage)
     for page in executed:
         polish(page, site)
+    slim(site)
     write_notebooks(executed, site / "notebooks")
     (site / "results.csv").write_text(results, "utf-8", newline="\n")
     if not only:

@@ -1,4 +1,6 @@
 from . import palette as palette
+from .distances import fold_distances as fold_distances
+from .distances import nearest_distances as nearest_distances
 from .estimate import Estimate as Estimate
 from .figures import plot_scores as plot_scores
 from .figures import plot_spread as plot_spread
@@ -14,6 +16,7 @@ from .folds import random_folds as random_folds
 from .folds import stratified_folds as stratified_folds
 from .folds import training_mean as training_mean
 from .folds import training_rows as training_rows
+from .forward_folds import ForwardFolds as ForwardFolds
 from .labs import score_lab as score_lab
 from .linear import correlations as correlations
 from .linear import cv_predict as cv_predict
@@ -26,8 +29,18 @@ from .metrics import auc as auc
 from .metrics import mse as mse
 from .metrics import r2 as r2
 from .metrics import rmse as rmse
+from .neighbours import cv_neighbours as cv_neighbours
+from .neighbours import neighbour_mean as neighbour_mean
+from .noise_view import noise_lab as noise_lab
+from .puzzles import Puzzle as Puzzle
+from .puzzles import quiz as quiz
 from .results import read_results as read_results
 from .runs import Runs as Runs
+from .runs import mean_of as mean_of
 from .runs import replicate as replicate
 from .runs import replicate_metrics as replicate_metrics
+from .spatial_folds import DistanceMatchedFolds as DistanceMatchedFolds
+from .spatial_folds import SpatialBlocks as SpatialBlocks
+from .split_figures import plot_splits as plot_splits
 from .tables import show_table as show_table
+from .tables import side_by_side as side_by_side

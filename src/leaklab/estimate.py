@@ -31,7 +31,7 @@ class Estimate:
         return number(self.value, error_decimals(5 * self.se, most=2))
 
     def __format__(self, spec: str) -> str:
-        return format(self.value, spec) if spec else str(self)
+        return format(self.value, spec).replace("-", "−") if spec else str(self)
 
     @property
     def percent(self) -> str:
@@ -47,5 +47,5 @@ class Estimate:
     @property
     def percent_with_error(self) -> str:
         """As `mean ± error%`."""
-        decimals = error_decimals(100 * self.se, most=2)
+        decimals = error_decimals(min(0.5, 200 * self.se), most=2)
         return f"{number(100 * self.value, decimals)} ± {number(100 * self.se, decimals)}%"

@@ -25,7 +25,7 @@ def theme_leak(height: float = 3.8) -> p9.theme:
     theme: p9.theme = p9.theme_minimal(base_size=12) + p9.theme(
         figure_size=(WIDTH, height),
         dpi=110,
-        text=p9.element_text(family=["Fira Sans", "DejaVu Sans"], color=palette.SLATE),
+        text=p9.element_text(family="Fira Sans", color=palette.SLATE),
         plot_background=p9.element_rect(fill=palette.PAPER, color=palette.PAPER),
         panel_grid_major=p9.element_line(color=palette.GRID, size=0.8),
         panel_grid_minor=p9.element_blank(),

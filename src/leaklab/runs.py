@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 from threadpoolctl import threadpool_limits
 
 from .arrays import Floats
@@ -175,8 +176,9 @@ class Runs:
         return f"{number(mean.value, decimals)} ± {number(mean.se, decimals)}"
 
 
-def mean_of(scores: Floats) -> Estimate:
+def mean_of(scores: ArrayLike) -> Estimate:
     """The mean of independent replicates, with its standard error."""
+    scores = np.asarray(scores, dtype=float)
     return Estimate(float(scores.mean()), float(scores.std(ddof=1) / np.sqrt(len(scores))))
 
 

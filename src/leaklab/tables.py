@@ -1,7 +1,7 @@
 """Tables that read the same on a page, in a notebook and in a terminal."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -48,3 +48,18 @@ def show_table(frame: pd.DataFrame, note: str = "", decimals: int = 2) -> Table:
 
     rows = [[text(value) for value in row] for row in frame.itertuples(index=False)]
     return Table([str(name) for name in frame.columns], rows, note)
+
+
+def side_by_side(tables: Mapping[str, Table], note: str) -> Table:
+    """Join tables that have the same rows and one column of scores each, under new headings."""
+    first = next(iter(tables.values()))
+    rows = [
+        [row[0], *(table.rows[index][1] for table in tables.values())]
+        for index, row in enumerate(first.rows)
+    ]
+    results = [
+        result | {"column": column}
+        for column, table in enumerate(tables.values(), 1)
+        for result in table.results
+    ]
+    return Table([first.header[0], *tables], rows, note, results)

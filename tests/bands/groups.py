@@ -14,7 +14,7 @@ def check(printed):
     assert optimism(0) < 0 < optimism(0.2)
     for icc in ICCS:
         assert near(rmse(icc, "leak_free"), rmse(icc, "fresh"), 0.02)
-        measured, formula = printed.row(f"{icc:.1f}")[:2]
+        measured, formula = printed.row(f"{icc:.1f}", under="Formula")
         assert near(measured / formula, 1, 0.03)
     for icc in (0, 0.4, 0.8):
         assert near(rmse(icc) / rmse(icc, "known_site"), 1, 0.03)

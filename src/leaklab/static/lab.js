@@ -21,8 +21,10 @@ const SHAPES = {
   X: "m-2,-4l2,2l2,-2l2,2l-2,2l2,2l-2,2l-2,-2l-2,2l-2,-2l2,-2l-2,-2z",
 };
 
-function marks(points, { shape, colour }, opacity = 0.6) {
-  const paths = points.map(([x, y]) => element("path", { d: `M${x},${y}${SHAPES[shape]}` }));
+function marks(points, { shape, colour }, opacity = 0.6, size = 1) {
+  const paths = points.map(([x, y]) =>
+    element("path", { d: SHAPES[shape], transform: `translate(${x},${y}) scale(${size})` }),
+  );
   return element("g", { class: "lab-marks", fill: colour, "fill-opacity": opacity }, ...paths);
 }
 
