@@ -53,7 +53,7 @@ class Sites:
         longitude, latitude = np.radians(self.xy[:, 0] % 360), np.radians(self.xy[:, 1])
         ring = np.cos(latitude)
         unit = [ring * np.cos(longitude), ring * np.sin(longitude), np.sin(latitude)]
-        return EARTH_RADIUS_KM * np.column_stack(unit)
+        return np.column_stack([EARTH_RADIUS_KM * axis for axis in unit])
 
     def unwrapped(self) -> Floats:
         """`xy`, with longitudes running on past 180 where the sites cross the date line."""
