@@ -1,6 +1,6 @@
 project:
   type: website
-  resources: [assets/fonts, assets/*.png]
+  resources: [assets/fonts]
 
 website:
   title: Data leakage, measured
@@ -34,8 +34,11 @@ website:
           - tutorials/ranking.qmd
           - tutorials/transfer.qmd
           - tutorials/find-the-leak.qmd
+          - tutorials/your-data.qmd
       - section: Look it up
         contents:
+          - glossary.qmd
+          - reference.qmd
           - about.qmd
   page-footer:
     center: "Text and figures CC BY 4.0 · Code MIT"

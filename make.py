@@ -24,7 +24,7 @@ TASKS = {
     "test": "lint, build the site and run every test; further arguments go to pytest",
     "preview": "[LESSON] serve the site, or one lesson, and rebuild what changes",
     "notebooks": "open the lessons in JupyterLab",
-    "bench": "time the experiments beside plain scikit-learn loops",
+    "bench": "[PART] time the audit, the splitters and the experiments",
     "bands": "LESSON: write reference values for a lesson's new results",
 }
 

@@ -1,5 +1,4 @@
 import os
-import shutil
 import zipfile
 
 import pytest
@@ -7,6 +6,7 @@ from hypothesis import settings
 from playwright.sync_api import Error, sync_playwright
 from threadpoolctl import threadpool_limits
 
+from tools.browser import launch
 from tools.pages import ROOT, SITE
 from tools.preview import serve
 
@@ -51,11 +51,9 @@ def address(site):
 
 @pytest.fixture(scope="session")
 def browser():
-    names = [os.environ.get("CHROMIUM", "chromium"), "chromium-browser", "google-chrome"]
-    path = next(filter(None, map(shutil.which, names)), None)
     with sync_playwright() as playwright:
         try:
-            browser = playwright.chromium.launch(executable_path=path)
+            browser = launch(playwright)
         except Error:
             if os.environ.get("CI"):
                 raise

@@ -28,7 +28,8 @@ class Printed:
         for cell in notebook.cells:
             for output in cell.get("outputs", []):
                 markdown = output.get("data", {}).get("text/markdown", "")
-                texts.append(output.get("text", "") + markdown)
+                plain = output.get("data", {}).get("text/plain", "")
+                texts.append(output.get("text", "") + (markdown or plain))
                 rows = table_rows(markdown)
                 self.rows += [(markdown.partition("\n")[0], row) for row in rows]
                 metadata = output.get("metadata", {}).get("text/markdown", {})

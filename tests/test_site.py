@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 
 from tools.pages import all_pages
 
-PAGES = [page.path.with_suffix(".html").as_posix() for page in all_pages()]
+PAGES = [page.path.with_suffix(".html").as_posix() for page in all_pages()] + ["404.html"]
 WCAG = {"runOnly": ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa"], "resultTypes": ["violations"]}
 
 
@@ -70,3 +70,11 @@ def test_search_finds_a_lesson(tab, address):
     tab.locator(".aa-Item a[href*='tutorials/groups.html']").first.click()
     expect(tab.locator("#title-block-header h1")).to_have_text("Repeated visits")
     assert tab.url.startswith(address)
+
+
+@pytest.mark.parametrize("page", PAGES[:-1])
+def test_page_has_a_link_preview(page, site):
+    head = parse(site / page).head
+    assert head.find(property="og:description")["content"]
+    image = head.find(property="og:image")["content"]
+    assert (site / image[image.index("index_files") :]).exists()

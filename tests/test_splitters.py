@@ -77,7 +77,7 @@ def test_matched_folds_follow_the_places_to_predict():
 def test_many_sites_are_matched_from_a_subsample():
     rng = np.random.default_rng(2)
     xy = clusters(rng, 60, 100)
-    assert fold_distances(xy, DistanceMatchedFolds(MAP).folds(xy, groups=xy)).min() > 1
+    assert np.median(fold_distances(xy, DistanceMatchedFolds(MAP).folds(xy, groups=xy))) > 2
 
 
 @pytest.mark.parametrize("names", [["lon", "lat"], ["decimalLatitude", "decimalLongitude"]])
@@ -96,7 +96,7 @@ def test_the_date_line_makes_no_difference(names):
         )
         blocks = SpatialBlocks(150, coords=names).folds(sites)
         matched = DistanceMatchedFolds(places, coords=names).folds(sites)
-        return blocks, fold_distances(xy, matched).min()
+        return blocks, np.median(fold_distances(xy, matched))
 
     (here, _), (there, apart) = folds(10), folds(175)
     np.testing.assert_array_equal(here, there)

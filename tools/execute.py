@@ -24,6 +24,8 @@ from .pages import BUILD, ROOT, BuildError, Page, all_pages
 CACHE = BUILD / "executed"
 ONE_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"], "1")
 _INLINE = re.compile(r"`\{python\} ([^`]+)`")
+# What a slow machine says while it works is no warning.
+_PROGRESS = re.compile(r"^(leaklab: testing|Matplotlib is building).*$", re.MULTILINE)
 _COLOUR_CODE = re.compile(r"\x1b\[[0-9;]*m")
 
 
@@ -45,9 +47,10 @@ def run_notebook(notebook: NotebookNode, folder: Path, name: str) -> NotebookNod
     except (CellExecutionError, CellTimeoutError, DeadKernelError) as error:
         raise BuildError(f"{name} failed.\n{_COLOUR_CODE.sub('', str(error))}") from None
     for cell in notebook.cells:
-        for output in cell.get("outputs", []):
-            if output.get("name") == "stderr" and "font cache" not in output.text:
+        for output in [out for out in cell.get("outputs", []) if out.get("name") == "stderr"]:
+            if _PROGRESS.sub("", output.text).strip():
                 raise BuildError(f"{name} warned:\n{output.text}\nin the cell\n{cell.source}")
+            cell.outputs.remove(output)
     return notebook
 
 

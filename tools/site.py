@@ -1,8 +1,12 @@
 """Build the site: run the pages, render them, and add the downloads."""
 
+import os
 import shutil
 import time
 from pathlib import Path
+from string import Template
+
+from leaklab import palette
 
 from .downloads import write_bundle, write_notebooks
 from .execute import run_pages
@@ -24,6 +28,7 @@ def build(only: Page | None = None, reuse: bool = False) -> Path:
     site = render(executed, pages, stage)
     for page in executed:
         polish(page, site)
+    _write_templates(site)
     slim(site)
     write_notebooks(executed, site / "notebooks")
     (site / "results.csv").write_text(results, "utf-8", newline="\n")
@@ -34,3 +39,10 @@ def build(only: Page | None = None, reuse: bool = False) -> Path:
         site = site.rename(SITE)
     print(f"Built {site.relative_to(ROOT)} in {time.perf_counter() - started:.0f} s.", flush=True)
     return site
+
+
+def _write_templates(site: Path) -> None:
+    home = os.environ.get("SITE_URL", ".").rstrip("/") + "/"
+    for path in ROOT.glob("assets/templates/*"):
+        text = Template(path.read_text("utf-8")).substitute(palette.COLOURS, home=home)
+        (site / path.name).write_text(text, "utf-8")

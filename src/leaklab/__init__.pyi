@@ -1,4 +1,6 @@
 from . import palette as palette
+from .auditing.report import Report as Report
+from .auditing.run import audit as audit
 from .distances import fold_distances as fold_distances
 from .distances import nearest_distances as nearest_distances
 from .estimate import Estimate as Estimate
@@ -32,6 +34,8 @@ from .metrics import rmse as rmse
 from .neighbours import cv_neighbours as cv_neighbours
 from .neighbours import neighbour_mean as neighbour_mean
 from .noise_view import noise_lab as noise_lab
+from .null import NullCheck as NullCheck
+from .null import null_check as null_check
 from .puzzles import Puzzle as Puzzle
 from .puzzles import quiz as quiz
 from .results import read_results as read_results

@@ -48,12 +48,16 @@ class Lab:
         )
 
 
-def still(plot: p9.ggplot, alt: str) -> str:
-    """A figure as an HTML image, to stand in for a lab where scripts do not run."""
+def still(plot: p9.ggplot, alt: str, dpi: int = 110) -> str:
+    """A figure as an HTML image, such as stands in for a lab where scripts do not run."""
     image = io.BytesIO()
-    plot.save(image, format="png", dpi=110, verbose=False)
+    plot.save(image, format="png", dpi=dpi, verbose=False)
     source = base64.b64encode(image.getvalue()).decode()
-    return f'<img src="data:image/png;base64,{source}" alt="{html.escape(alt)}">'
+    width, height = (round(110 * inches) for inches in plot.theme.getp("figure_size"))
+    return (
+        f'<img src="data:image/png;base64,{source}" width="{width}" height="{height}" '
+        f'alt="{html.escape(alt)}">'
+    )
 
 
 def score_lab(

@@ -1,0 +1,1 @@
+"""The audit of a reader's own table: from a file to a report."""
