@@ -49,7 +49,9 @@ def learn_step(step: str, table: Floats, sources: list[int]) -> Callable[[Floats
 
 
 def preprocessing(lesson: ModuleType, rng: Rng) -> Scores:
-    table, new = (lesson.columns(lesson.draw_sites(rng, rows), "abcy") for rows in (120, 2000))
+    table, new = (
+        lesson.columns(lesson.draw_sites(rng, rows), list("abcy")) for rows in (120, 2000)
+    )
     y, folds, scores = table[:, 3], random_folds(rng, 120, 10), {}
     for step in ("scale", "mean_fill", "response_fill"):
         leaky = out_of_fold(LinearRegression(), learn_step(step, table, [0, 3])(table), y, folds)

@@ -16,6 +16,7 @@ from leaklab import palette
 
 from .pages import ROOT, BuildError, Page
 
+_LINK = re.compile(r"\.qmd(?=[)#])")
 _FOLDED = {"setup": "Imports and settings", "fig": "Code for the figure", "lab": "Code for the lab"}
 
 
@@ -62,7 +63,7 @@ def _staged(page: Page, notebook: NotebookNode) -> NotebookNode:
     notebook = copy.deepcopy(notebook)
     for cell in notebook.cells:
         if cell.cell_type == "markdown":
-            cell.source = re.sub(r"\.qmd(?=[)#])", ".ipynb", cell.source)
+            cell.source = _LINK.sub(".ipynb", cell.source)
             continue
         if summary := fold_summary(cell):
             cell.metadata.options.update({"code-fold": True, "code-summary": summary})
@@ -72,6 +73,6 @@ def _staged(page: Page, notebook: NotebookNode) -> NotebookNode:
                 output.data["text/markdown"] = f"````{{=html}}\n{markup}\n````"
         options = cell.metadata.pop("options")
         lines = [f"#| {key}: {json.dumps(value)}\n" for key, value in options.items()]
-        cell.source = "".join(lines) + cell.source
+        cell.source = _LINK.sub(".ipynb", "".join(lines)) + cell.source
     notebook.cells.insert(0, v4.new_raw_cell(f"---\n{yaml.safe_dump(page.front_matter)}---"))
     return notebook

@@ -61,9 +61,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
             inputs = [options["table"], options["predict_at"]]
             check_output(folds, [Path(name).expanduser() for name in inputs if name])
         report = audit(**options)
-        print(json.dumps(report.to_dict(), indent=2) if as_json else report)
         if folds:
             report.write_folds(folds)
+        print(json.dumps(report.to_dict(), indent=2) if as_json else report)
     except (ValueError, OSError) as error:
         print(f"leaklab: {error}", file=sys.stderr)
         return 2

@@ -121,7 +121,8 @@ class Runs:
         columns = [(scheme, self.metric) for scheme in self.styles]
         header = [heading, *(style.label for style in self.styles.values())]
         note = (
-            f"Mean {self.metric_name} (lowest to highest) over {self.replicates:,} splits."
+            f"Mean {self.metric_name} (lowest to highest) over {self.replicates:,} repeats, "
+            "each with new folds."
             if splits
             else f"Mean {self.metric_name} ± Monte Carlo error, {self.replicates:,} data sets."
         )

@@ -88,7 +88,7 @@ class SpatialBlocks(SpatialSplitter):
 
 
 class DistanceMatchedFolds(SpatialSplitter):
-    """Folds that put held-out sites as far from the training sites as the map's cells will be.
+    """Folds that test at the distances over which a map must predict.
 
     This is k-fold nearest neighbour distance matching (kNNDM; Linnenbrink et al. 2024,
     doi:10.5194/gmd-17-5897-2024). Sites that are not clustered, relative to the places to be

@@ -18,6 +18,8 @@ def check(printed):
     assert printed.number("oversampled inside") == 92.1
     assert printed.number("higher before the split in") == 50
     assert printed.number("changes accuracy by") == 0.08
+    assert printed.number("with no oversampling") == 92.2
+    assert near(printed.number("recipe recall"), 93.2, 4 * 0.8)
     smote = printed.table("copies_smote", "recall")
     assert smote("SMOTE") > smote("SMOTE", "leak_free")
 

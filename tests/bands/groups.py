@@ -27,6 +27,8 @@ def check(printed):
     assert printed.numbers("shared cameras") == [0] * 4
     assert min(printed.numbers("detections")) > 0
 
+    assert near(printed.number("recipe R²"), 0.17, 4 * 0.06)
+
     five = printed.table("groups_five_folds", "rmse")
     assert near(five(0.8, "five_folds"), five(0.8, "leak_free"), 0.01)
     assert near(printed.number("pooled R²"), 0.40, 0.01)

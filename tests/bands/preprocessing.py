@@ -1,6 +1,6 @@
 from tests.printed import near, rising
 
-LEAK = ('fill(sites, train, using="a")', 'fill(sites, train, using="ay")')
+LEAK = ('fill(sites, train, using=["a"])', 'fill(sites, train, using=["a", "y"])')
 
 
 def check(printed):
@@ -14,8 +14,8 @@ def check(printed):
     assert optimism("response_fill") > 0.1
 
     dial = printed.table("preprocessing_missing", "rmse")
-    assert rising([dial(missing, "fresh") for missing in (0.1, 0.35, 0.7)])
-    assert rising([-dial(missing) for missing in (0.1, 0.35, 0.7)])
+    assert rising([dial(missing, "fresh") for missing in (0, 0.1, 0.2, 0.5, 0.7)])
+    assert rising([-dial(missing) for missing in (0, 0.1, 0.2, 0.5, 0.7)])
 
     pca = printed.table("preprocessing_pca", "optimism")
     assert pca("strong") < 0 < pca("weak")
@@ -23,6 +23,8 @@ def check(printed):
     r2 = printed.table("preprocessing_pines", "r2")
     assert near(r2("recorded"), r2("recorded", "leak_free"), 0.025)
     assert r2("blanked") > r2("blanked", "leak_free") + 0.2
+
+    assert near(printed.number("recipe R²"), 0.075, 0.03)
 
     half = printed.table("preprocessing_half", "rmse")
     assert half("Training rows") < 0.9 * half("Training rows", "leak_free")

@@ -5,7 +5,7 @@ from tools.bands import read_bands
 RATIOS = {
     "Repeated visits": 0.483,
     "Screening": 0.607,
-    "Fill from the response": 0.836,
+    "Fill from response": 0.836,
     "Tuning: subsets": 0.889,
     "Tuning: ridge": 0.978,
     "Fill with the mean": 0.998,
@@ -14,7 +14,7 @@ RATIOS = {
 OWN = {
     "Space": ("space", "clustered"),
     "Time": ("time", "0.9"),
-    "Proxy": ("proxies", "0.8"),
+    "Proxy of the response": ("proxies", "0.8"),
     "Duplicates": ("copies", "0.5"),
 }
 
@@ -38,3 +38,4 @@ def check(printed):
         assert near(printed.row(leak)[1], 1 - band.mean, 0.021)
     assert rising([printed.row(leak)[1] for leak in list(RATIOS)[:5]])
     assert near(printed.number("at a new site"), 12 * 1.0089 / 0.6841, 0.8)
+    assert printed.row("PCA first")[1] < 0.92

@@ -21,6 +21,7 @@ def check(printed):
 
     meats = printed.table("screening_meats", "r2")
     assert near(meats("Fat"), meats("Fat", "leak_free"), 0.015)
+    assert near(printed.number("recipe R²"), 0.94, 0.025)
     signal = printed.table("screening_signal", "r2")
     assert signal(0.3) - signal(0.3, "leak_free") > signal(1.5) - signal(1.5, "leak_free") > 0
     genes = printed.table("screening_genes", "accuracy")

@@ -33,6 +33,16 @@ def check(printed):
         assert frogs(predictors) > max(frogs(predictors, s) for s in ("leak_free", "blocks"))
     assert frogs("Coordinates") > frogs("Habitat")
 
+    assert near(printed.number("recipe AUC, matched"), 0.72, 4 * 0.035)
+    assert near(printed.number("recipe AUC, blocks"), 0.73, 4 * 0.04)
+    assert printed.number("averaged over folds") == 0.5
+    assert printed.number("AUC, pooled") < 0.45
+    errors = {
+        size: abs(rmse("clustered", f"blocks_{size}") - rmse("clustered", "fresh"))
+        for size in (8, 16)
+    }
+    assert errors[16] < errors[8]
+
     thinned = printed.table("space_thin", "optimism")("thinned")
     assert 0.3 < thinned < printed.table("space", "optimism")("clustered")
     nearby = printed.table("space_nearby", "rmse")

@@ -31,6 +31,8 @@ def check(printed):
     assert near(printed.number("all earlier years"), -0.10, 0.01)
     assert portal("Forest", "leak_free") < -0.10 < 0 < portal("Forest")
 
+    assert near(printed.number("recipe R²"), -0.23, 4 * 0.045)
+
     gap = printed.table("time_gap", "rmse")
     assert gap(3, "leak_free") > gap(0, "leak_free")
     years = printed.table("time_years", "rmse")

@@ -21,7 +21,9 @@ def check(printed):
     assert 0 < ridge(100) < optimism(100) / 3
 
     grouse = printed.table("tuning_grouse", "mse")
-    assert grouse("Ticks", "ungrouped") + 0.1 < grouse("Ticks") < grouse("Ticks", "leak_free")
+    assert grouse("Random") + 0.1 < grouse("By brood") < grouse("By brood", "leak_free")
+    assert grouse("By brood", "leak_free") + 0.1 < grouse("Random", "leak_free")
+    assert near(printed.number("to report"), 0.83, 4 * 0.045)
     aic = printed.table("tuning_aic", "mse")
     assert 0.7 < (aic(100, "leak_free") - aic(100)) / (mse(100, "leak_free") - mse(100)) < 1
     assert abs(printed.table("tuning_large", "optimism")(100)) < 0.02

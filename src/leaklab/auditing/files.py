@@ -106,12 +106,13 @@ def _read_workbook(path: Path, key: str, sheet: str | None, most_rows: int) -> S
             with zipfile.ZipFile(path) as archive:
                 if sum(part.file_size for part in archive.infolist()) > 3 * MOST_BYTES:
                     raise ValueError(f"{path.name} is too large when unpacked. Save it as CSV.")
-        book = python_calamine.CalamineWorkbook.from_path(
-            path, load_merged_cells=path.suffix.lower() != ".ods"
-        )
+        book = python_calamine.CalamineWorkbook.from_path(path)
         if sheet is not None and sheet not in book.sheet_names:
             raise ValueError(f"There is no sheet {sheet!r}. The sheets are {book.sheet_names}.")
-        sheets = [book.get_sheet_by_name(name) for name in ([sheet] if sheet else book.sheet_names)]
+        sheets = [
+            book.get_sheet_by_name(name, load_merged_cells=path.suffix.lower() != ".ods")
+            for name in ([sheet] if sheet else book.sheet_names)
+        ]
     except (python_calamine.CalamineError, zipfile.BadZipFile) as error:
         raise ValueError(f"{path.name} cannot be read as a workbook: {error}.") from None
     holding = [

@@ -66,7 +66,8 @@ class Report:
     Attributes:
         scores: A `Score` for each scheme: `scheme`, `columns`, `question`, `score`, `low`, `high`
             and `baseline`. A score that is undefined is NaN.
-        findings: Each `Finding`, worst first: `kind`, `columns` and `message`.
+        findings: Each `Finding`, worst first: `kind`, `columns` and `message`, which joins its
+            `problem`, `repair` and lesson.
         left_out: The rows and columns that were not used, and why.
         notes: What to know when reading the scores.
         folds: A table with each input row's fold under each scheme, from the first repeat.

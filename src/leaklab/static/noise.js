@@ -22,7 +22,7 @@ mount("noise", (root, data) => {
     score,
     says,
     again,
-    element("p", { class: "lab-heading" }, "Why: every column's correlation with the label"),
+    element("p", { class: "lab-heading" }, "Why: every column's correlation with the response"),
     why,
     explains,
   );
