@@ -7,7 +7,7 @@ import pytest
 from bs4 import BeautifulSoup
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.feature_selection import SelectKBest, f_regression
-from sklearn.linear_model import LinearRegression
+from sklearn.linear_model import LinearRegression, LogisticRegression
 from sklearn.model_selection import PredefinedSplit, cross_val_predict
 from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
 from sklearn.pipeline import make_pipeline
@@ -63,6 +63,36 @@ def test_copies_are_found_unless_the_declared_group_keeps_them_together():
     assert kinds(report) == ["duplicates"]
     assert report.folds["copies"].nunique() == 150
     assert kinds(audit(table, "y", group="plot")) == ["group"]
+
+
+def test_copies_are_found_in_discrete_and_rounded_tables_and_blamed_once():
+    rng = np.random.default_rng(0)
+    scores = pd.DataFrame(rng.integers(4, size=(150, 5))).assign(y=rng.integers(2, size=150))
+    assert kinds(audit(pd.concat([scores] * 2), "y")) == ["duplicates"]
+    rounded = independent(rows=200).round(2)
+    merged = pd.concat([rounded, rounded[:100]]).assign(OBJECTID=range(1001, 1301))
+    assert kinds(audit(merged, "y")) == ["duplicates"]
+
+
+def test_ordinary_factors_are_not_hidden_groups():
+    level = np.arange(150) % 6
+    table = independent().assign(y=lambda table: table["y"] + level)
+    for columns in ({"regime": level.astype(str) + "x!", "dose": level**2}, {"age_group": level}):
+        assert not audit(table.assign(**columns), "y").findings
+
+
+def test_units_and_no_data_codes_do_not_change_the_score():
+    table = independent()
+    plain = audit(table, "y").scores[0].score
+    assert audit(table * 1e-9, "y").scores[0].score == pytest.approx(plain, abs=0.02)
+    table.loc[0, "a"] = -3.4028e38
+    assert audit(table, "y").scores[0].score == pytest.approx(plain, abs=0.05)
+
+
+def test_a_readers_model_sees_the_real_class_labels():
+    table = independent().assign(y=lambda table: np.where(table["y"] > 0, "pres", "abs"))
+    model = LogisticRegression(class_weight={"pres": 5, "abs": 1})
+    assert audit(table, "y", model=model).scores[0].score > 0.7
 
 
 def test_natural_ties_are_not_copies():

@@ -47,6 +47,10 @@ SAVED = {
     "utf-16": CLEAN.encode("utf-16"),
     "title": "Pond survey, 2019\nmass\n,,,,,\n" + CLEAN,
     "empty rows and a total": CLEAN.replace("\n", "\n\n,,,,,\n", 3) + "Total,,,,,2000\n",
+    "summary rows": CLEAN + "Mean,,,1,1,20\nSD,,,1,1,2\nn,,,100,100,100\n",
+    "unlabelled total": CLEAN + f"x,2022-01-01,,1,1,{TABLE['mass'].sum()}\n",
+    "labels with a hash": CLEAN.replace("Étang ", "#"),
+    "labels like months": CLEAN.replace("Étang", "Marsh"),
     "upper-case header": CLEAN.replace("pond,date,habitat", "POND , Date,Habitat"),
     "write.csv": TABLE.set_axis(range(1, 101)).to_csv(na_rep="NA", quoting=2),
     "write.table": TABLE.set_axis(range(1, 101)).to_csv(sep=" ", index_label=False, na_rep="NA"),
@@ -57,7 +61,10 @@ SAVED = {
     "useless columns": TABLE.assign(
         empty="", same=1, tag=[f"t{n}" for n in range(100)], record_id=range(500, 700, 2)
     ).to_csv(index=False),
-    **{form: dated(form) for form in ("%d/%m/%Y", "%m/%d/%y", "%d.%m.%Y", "%d-%b-%y", "%B %d, %Y")},
+    **{
+        form: dated(form)
+        for form in ("%d/%m/%Y", "%m/%d/%y", "%d.%m.%Y", "%d-%b-%y", "%B %d, %Y", "%Y%m%d")
+    },
 }
 
 
@@ -113,13 +120,16 @@ THOUSANDS = "pond;date;altitude;mass\n" + "".join(f"p{n % 5};{n};1.{n:03};{n}\n"
         (edited("date", "2019-02-30"), "'2019-02-30' in line 6"),
         (edited("depth", "1;5").replace("1;5", "1,5"), "Line 6 of ponds.csv has 7 values"),
         (CLEAN.replace("forest", '"forest', 1), "quotation mark"),
-        (CLEAN.replace("altitude", "depth"), "More than one column is called 'depth'"),
+        (CLEAN.replace("altitude", "mass"), "More than one column is called 'mass'"),
+        (dated("%y-%m-%d"), "year first or last"),
+        (dated("%d%m%Y"), "with the year last"),
+        (TABLE.assign(depth=TABLE["depth"].map("{} ± 1".format)).to_csv(), "not a plain number"),
         (FIRSTS, "--day-first"),
         (THOUSANDS, "--decimal"),
         ("", "is empty"),
         (b"\x89PNG\r\n\x00\x00\x00", "not text"),
     ],
-    ids=range(11),
+    ids=range(14),
 )
 def test_an_unclear_file_names_the_cause(content, cause, tmp_path):
     with pytest.raises(ValueError, match=cause):
@@ -129,6 +139,18 @@ def test_an_unclear_file_names_the_cause(content, cause, tmp_path):
 def test_options_settle_what_the_file_cannot(tmp_path):
     assert np.diff(read(tmp_path, FIRSTS, day_first=True).times)[0] == 366 + 31
     assert read(tmp_path, THOUSANDS, decimal="comma").X["altitude"][1] == 1001
+
+
+def test_signs_codes_and_clock_times_keep_their_meaning():
+    table = TABLE.assign(
+        cover=["r", "+", "1", "2", "3"] * 20,
+        seen=["+", "-"] * 50,
+        ring=["Rb", "rB"] * 50,
+        start=["07:30", "18:00"] * 50,
+    )
+    X = study(table, categorical=["cover"]).X
+    assert X[["cover", "seen", "ring"]].nunique().tolist() == [5, 2, 2]
+    assert set(X["start"]) == {7.5, 18}
 
 
 def test_the_command_prints_json_and_writes_folds(tmp_path, capsys):
@@ -150,3 +172,6 @@ def test_the_command_never_overwrites_its_input(tmp_path, capsys):
     assert main(["audit", str(path), "--response", "mass", "--folds", f"{tmp_path}/link.csv"]) == 2
     assert "is an input" in capsys.readouterr().err
     assert path.read_text("utf-8") == CLEAN
+    (tmp_path / "notes.csv").write_text("precious", "utf-8")
+    assert main(["audit", str(path), "--response", "mass", "--folds", f"{tmp_path}/notes.csv"]) == 2
+    assert (tmp_path / "notes.csv").read_text("utf-8") == "precious"

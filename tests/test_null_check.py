@@ -78,3 +78,18 @@ def test_pandas_alignment_cannot_undo_the_shuffle_and_inputs_are_safe():
 def test_an_analysis_that_returns_no_score_is_refused():
     with pytest.raises(ValueError, match="must return a score"):
         null_check(lambda X, y: None, X, Y)
+
+
+@pytest.mark.parametrize("summarise", [np.mean, np.negative])
+def test_rmse_by_fold_on_a_skewed_response_is_no_leak(summarise):
+    def by_fold(X, y):
+        folds = np.arange(60) % 10
+        errors = y - cv_predict(X[:, :2], y, folds)
+        return summarise([rmse(errors[folds == fold], 0) for fold in range(10)])
+
+    assert not null_check(by_fold, X, np.exp(Y), metric="rmse").leaks
+
+
+def test_numbered_classes_are_not_judged_as_r2():
+    with pytest.raises(ValueError, match="Say which"):
+        null_check(lambda X, y: np.mean(y == 0), X, np.arange(60) % 3)

@@ -148,6 +148,7 @@ def test_dates_count_by_the_day_in_any_form():
         (ForwardFolds(date="day", gap="900 days"), "No rows are left"),
         (ForwardFolds(date="day", horizon="200 days"), "No rows are left"),
         (ForwardFolds(date="typed"), "YYYY-MM-DD"),
+        (ForwardFolds(date="day", horizon="6m"), "whole days"),
     ],
 )
 def test_a_splitter_says_why_it_cannot_split(splitter, cause):

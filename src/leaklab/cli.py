@@ -31,6 +31,7 @@ def _parser() -> argparse.ArgumentParser:
         "--folds": {"metavar": "OUT.csv", "type": Path, "help": "write each row's folds"},
         "--seed": {"type": int, "default": 0, "help": "for the folds and the model (default 0)"},
         "--task": {"choices": ["regression", "classification"], "help": "if classes are numbered"},
+        "--categorical": many | {"help": "columns of classes that look like numbers"},
         "--sheet": {"metavar": "NAME", "help": "the sheet of a workbook"},
         "--decimal": {"choices": ["point", "comma"], "help": "if the file leaves it unclear"},
         "--day-first": {"action": "store_true", "default": None, "help": "03/04 is in April"},

@@ -66,8 +66,8 @@ class Sites:
 
     def blocks(self, size: float) -> Integers:
         """A number for each site's square block, of side `size` (km for degrees)."""
-        if not size > 0:
-            raise ValueError(f"The block size must be above zero, not {size}.")
+        if isinstance(size, str) or not size > 0:
+            raise ValueError(f"The block size must be a number above zero, not {size!r}.")
         xy = self.unwrapped()
         east, north = (xy - xy.min(axis=0)).T
         if self.lonlat:

@@ -90,13 +90,18 @@ class ForwardFolds(Splitter):
 
 def as_times(column: "pd.Series[Any]") -> tuple[Floats, bool]:
     """Numbers as they are, or dates as days since 1970; and which of the two it was."""
+    if isinstance(column.dtype, pd.CategoricalDtype):
+        column = column.astype(object)
+    if isinstance(column.array, pd.arrays.PeriodArray):
+        column = pd.Series(column.array.to_timestamp())
     column = column.infer_objects()
+    if pd.api.types.is_string_dtype(column):
+        # The local day is what counts, and offsets change with summer time.
+        column = column.str.replace(r"(?<=\d{4}-\d\d-\d\d)[ T].*", "", regex=True)
     if pd.api.types.is_numeric_dtype(column):
         if not np.isfinite(column).all():
             raise ValueError("Some dates are infinite.")
         return column.to_numpy(dtype=float), False
-    if isinstance(column.dtype, pd.PeriodDtype):
-        column = column.dt.to_timestamp()
     dates = pd.to_datetime(column, format="ISO8601", errors="coerce")
     if dates.isna().any():
         raise ValueError(
@@ -107,6 +112,7 @@ def as_times(column: "pd.Series[Any]") -> tuple[Floats, bool]:
 
 
 def _length(span: Any, in_days: bool, what: str) -> float:
+    span = pd.Timedelta(span) if isinstance(span, np.timedelta64) else span or 0
     is_number = isinstance(span, int | float | np.integer | np.floating)
     if is_number == in_days and span != 0:
         form = 'a length of time, such as "30 days"' if in_days else "a number, like the dates"
@@ -117,4 +123,9 @@ def _length(span: Any, in_days: bool, what: str) -> float:
         raise ValueError(f'Give the {what} in days, such as "365 days", not {span!r}.') from None
     if not length >= 0:
         raise ValueError(f"The {what} cannot be negative.")
+    if in_days and length % 1:
+        raise ValueError(
+            f"Dates count by the day, so the {what} must be whole days, not {span!r}. For finer "
+            "steps, give the times as numbers, such as hours."
+        )
     return length

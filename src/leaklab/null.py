@@ -21,7 +21,14 @@ _METRICS: dict[str, tuple[int, Callable[[Any], float]]] = {
     "auc": (1, lambda y: 0.5),
     "accuracy": (1, lambda y: float(y.value_counts(normalize=True).max())),
     "balanced_accuracy": (1, lambda y: 1 / y.nunique()),
-    "rmse": (-1, lambda y: float(y.std(ddof=0))),
+    # Averaged over folds, an RMSE runs below the pooled one, so chance is averaged likewise.
+    "rmse": (
+        -1,
+        lambda y: float(
+            (((y - y.mean()) ** 2).groupby(np.arange(len(y)) % 10).mean() ** 0.5).mean()
+        ),
+    ),
+    "mae": (-1, lambda y: float((y - y.median()).abs().mean())),
     "mse": (-1, lambda y: float(y.var(ddof=0))),
 }
 _FALSE_ALARMS = 0.005
@@ -82,9 +89,10 @@ def null_check(
         y: The response.
         groups: What rows share. If the response is constant within every group, whole groups swap
             responses; otherwise single rows do.
-        metric: What the score is: `"r2"`, `"rmse"`, `"mse"`, `"auc"`, `"accuracy"` or
-            `"balanced_accuracy"`. By default R² for numbers. For classes the default is accuracy,
-            and you are asked to choose if that would change the verdict.
+        metric: What the score is: `"r2"`, `"rmse"`, `"mse"` (or Brier score), `"mae"`, `"auc"`,
+            `"accuracy"` or `"balanced_accuracy"`. An error may be negated, as scikit-learn does.
+            By default R² for numbers and accuracy for classes; where that is in doubt, you are
+            asked to choose.
         shuffles: How many times to shuffle.
         seed: The seed for shuffling.
 
@@ -112,12 +120,15 @@ def null_check(
     first_row = np.unique(unit, return_index=True)[1]
     passed = {"groups": groups} if "groups" in inspect.signature(analysis).parameters else {}
 
-    def run(rows: Integers) -> float:
+    def run(rows: Integers, y: Any = y) -> float:
         response = y.iloc[rows].set_axis(y.index) if isinstance(y, pd.Series) else np.array(y)[rows]
         # Copies, so that an analysis that edits its input cannot spoil later runs.
         returned = analysis(copy.deepcopy(X), response, **passed)
         try:
-            score = float(np.mean(returned))
+            scores = np.asarray(returned, dtype=float)
+            if metric and _METRICS[metric][0] < 0:
+                scores = np.sqrt(np.mean(scores**2)) if metric == "rmse" else np.abs(scores)
+            score = float(np.mean(scores))
         except (TypeError, ValueError):
             score = np.nan
         if not np.isfinite(score):
@@ -139,36 +150,44 @@ def null_check(
         by_group = len(first_row) < len(values)
         return NullCheck(name, score, null, float(chances.mean()), bool(leaks), by_group)
 
+    def shrinks_with_the_response() -> bool:
+        """An error does, and R² does not."""
+        try:
+            smaller = run(orders[0], np.divide(y, 16))
+        except ValueError:
+            return False  # An analysis that cuts the response into classes.
+        return bool(abs(null.mean()) > 3 * null.std() and abs(smaller) < abs(null[0]) / 6)
+
     if metric:
         return judge(metric)
-    if values.nunique() == 2 or values.dtype.kind not in "iuf":
-        if (
-            judge("accuracy").leaks
-            != judge("auc" if values.nunique() == 2 else "balanced_accuracy").leaks
-        ):
-            raise ValueError(
-                f"Shuffled responses score {null.mean():.2f}, which is above chance for some "
-                "metrics only. Say which yours is: metric='accuracy', 'auc' or 'balanced_accuracy'."
-            )
-        result = judge("accuracy")
+    possible = _possible_metrics(values)
+    if possible[0] == "r2":
+        is_other = shrinks_with_the_response()
     else:
-        result = judge("r2")
-    # An error, such as RMSE, is lower for the real response, or close to the response's spread.
-    spreads = [_METRICS[name][1](values) for name in ("rmse", "mse") if result.metric == "r2"]
-    like_error = any(null.min() / spread > 0.9 and null.mean() / spread < 1.5 for spread in spreads)
-    if max(score, null.max()) > 1 or (
-        result.leaks and like_error and null.std() < 0.1 * null.mean()
-    ):
+        is_other = null.mean() < 0.7 / values.nunique()
+    verdicts = {judge(name).leaks for name in possible}
+    if is_other or len(verdicts) > 1 or max(score, null.max()) > 1:
         raise ValueError(
-            f"Shuffled responses score {null.mean():.3g}, which may be an error and not "
-            f"{result.metric}. Say what the score is with metric=, one of {list(_METRICS)}."
+            f"Shuffled responses score {null.mean():.3g}, and whether that beats chance depends on "
+            f"the kind of score. Say which it is with metric=, one of {list(_METRICS)}."
         )
-    return result
+    return judge(possible[0])
+
+
+def _possible_metrics(values: "pd.Series[Any]") -> list[str]:
+    """The scores that usually go with such a response, the likeliest first."""
+    if values.nunique() == 2:
+        return ["accuracy", "auc"]
+    if values.dtype.kind not in "iuf":
+        return ["accuracy", "balanced_accuracy"]
+    could_be_classes = values.nunique() <= 10 and (values % 1 == 0).all()
+    return ["r2", "accuracy"] if could_be_classes else ["r2"]
 
 
 def _units(values: "pd.Series[Any]", groups: Any) -> Integers:
     """A number for each set of rows that swaps its response as one."""
-    if groups is not None:
+    # Two columns are coordinates for a splitter, which say nothing about shuffling.
+    if groups is not None and np.ndim(groups) == 1:
         group = pd.factorize(np.asarray(groups))[0]
         if len(group) != len(values) or group.min() < 0:
             raise ValueError("groups must have a value for each row.")

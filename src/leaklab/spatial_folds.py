@@ -1,5 +1,6 @@
 """scikit-learn splitters for data with coordinates."""
 
+import warnings
 from abc import abstractmethod
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -73,6 +74,12 @@ class SpatialBlocks(SpatialSplitter):
     def folds(self, X: Any, y: Any = None, groups: Any = None) -> Integers:
         block = self.sites(X, groups).blocks(self.size)
         check_fold_count(self.n_splits, block.max() + 1, f"occupied blocks of size {self.size:g}")
+        if block.max() + 1 > max(20, 0.95 * len(block)):
+            warnings.warn(
+                f"Nearly every site has its own block of size {self.size:g}, so these are random "
+                "folds. The size is in the coordinates' units, or in km for degrees.",
+                stacklevel=3,
+            )
         if self.stratify and y is None:
             raise ValueError("stratify=True needs the classes, y.")
         kind = StratifiedGroupKFold if self.stratify else GroupKFold
@@ -129,6 +136,8 @@ class DistanceMatchedFolds(SpatialSplitter):
         known = travelling(X, groups, self.coords, "coordinates")
         places = pd.DataFrame(self.predict_at)
         names = list(known.columns)
+        spelled = {str(name).casefold(): name for name in names}
+        places = places.rename(columns=lambda name: spelled.get(str(name).casefold(), name))
         if places.shape[1] != 2 or set(names) == set(places.columns):
             places = travelling(places, None, names, "coordinates to predict at")
         elif all(isinstance(name, int) for name in places.columns):
@@ -136,7 +145,13 @@ class DistanceMatchedFolds(SpatialSplitter):
         lonlat = Sites.from_frame(known, self.lonlat).lonlat
         if not lonlat and self.lonlat is None and Sites.from_frame(places).lonlat:
             raise ValueError("predict_at is in degrees, but the sites are not known to be.")
-        return Sites.from_frame(places, lonlat)
+        found = Sites.from_frame(places, lonlat)
+        if (
+            np.abs(found.xy).max() <= 360
+            and np.abs(Sites.from_frame(known, lonlat).xy).max(1).min() > 1e4
+        ):
+            raise ValueError("predict_at looks like degrees, but the sites are projected.")
+        return found
 
     def folds(self, X: Any, y: Any = None, groups: Any = None) -> Integers:
         sites, places = self.sites(X, groups).points(), self.places(X, groups).points()

@@ -11,6 +11,7 @@ from sklearn.model_selection import check_cv
 
 from . import palette
 from .arrays import Floats
+from .columns import travelling
 from .coordinates import Sites
 from .figures import WIDTH, theme_leak, titled
 from .fold_figures import ROLES, plot_roles
@@ -29,7 +30,7 @@ def plot_splits(
     *,
     coords: Any = None,
     most: int = 12,
-    title: str = "What each fold trains on and holds out",
+    title: str | None = None,
 ) -> p9.ggplot:
     """Draw a splitter's folds: as maps if there are coordinates, else as lines of tiles.
 
@@ -38,7 +39,8 @@ def plot_splits(
     Args:
         cv: Any scikit-learn splitter, or a dict of named ones to compare.
         X: The table to split, as for `cv.split`; likewise `y` and `groups`.
-        coords: Two columns of coordinates. The spatial splitters here supply their own.
+        coords: Two columns of coordinates, or their names in `X`.
+            The spatial splitters here supply their own.
         most: How many folds of each splitter to draw.
         title: The figure's title.
 
@@ -52,7 +54,10 @@ def plot_splits(
     splitters = cv if isinstance(cv, Mapping) else {type(cv).__name__: cv}
     rows, layouts = np.shape(X)[0], {}
     order, along = np.arange(rows), "Rows"
-    sites = None if coords is None else Sites.from_frame(pd.DataFrame(coords))
+    sites = None
+    if coords is not None:
+        names = coords if np.ndim(coords) == 1 else None
+        sites = Sites.from_frame(travelling(X, coords, names, "coordinates"))
     for name, splitter in splitters.items():
         layouts[name] = np.array(
             [
@@ -65,7 +70,15 @@ def plot_splits(
         if isinstance(splitter, ForwardFolds):
             order, along = splitter.times(X, groups)[0].argsort(), "Rows, earliest first"
     limit = _MOST_TILES if sites is None else _MOST_POINTS
-    shown = order[np.linspace(0, rows - 1, min(rows, limit)).round().astype(int)]
+    kept = np.zeros(rows, dtype=bool)
+    kept[order[np.linspace(0, rows - 1, min(rows, limit)).round().astype(int)]] = True
+    for roles in layouts.values():
+        # However small a fold, show at least one of the rows that it holds out.
+        kept[(roles == "Held out").argmax(axis=1)] = True
+    shown = order[kept[order]]
+    total = max(check_cv(each).get_n_splits(X, y, groups) for each in splitters.values())
+    if title is None:
+        title = "What each fold holds out" + f" (the first {most} of {total:,})" * (total > most)
     layouts = {name: roles[:, shown] for name, roles in layouts.items()}
     if sites is None:
         return plot_roles(layouts, title, along)

@@ -6,6 +6,9 @@ import pandas as pd
 from ..arrays import Floats, Integers
 from .study import Study
 
+# A response is coarse, like counts or classes, if two rows tie more often than this.
+_COARSE = 0.02
+
 
 def number_rows(codes: Integers) -> Integers:
     """Give identical rows of a table of codes the same number."""
@@ -35,13 +38,18 @@ def find_copies(study: Study) -> Integers:
     predictors = code_columns(study.X)
     alike = number_rows(predictors)
     same = number_rows(np.column_stack([alike, y]))
-    surprising = (_sharing(same) > 1) & (_log_expected([*predictors.T, y], same) < np.log(0.05))
-    if not surprising.any():
+    expected = np.exp(_log_expected([*predictors.T, y], same))
+    rare, tied = expected < 0.5, _sharing(same) > 1
+    if (rare & tied).sum() <= 2.5 * expected[rare].sum():
         return np.arange(rows)
+    surprising, chance = rare & tied, chance_of_a_tie(y)
     # Common patterns, such as all zeros, tie in any table and say nothing either way.
     telling = (_log_expected(list(predictors.T), alike) < 0) | np.isin(alike, alike[surprising])
-    if _tie_by_nature(alike[telling], y[telling], chance_of_a_tie(y)):
+    if _tie_by_nature(alike[telling], y[telling], chance):
         return np.arange(rows)
+    if chance > _COARSE:
+        # Setting aside only the rows that agree would leave those that disagree to mislead.
+        surprising, same = np.isin(alike, alike[surprising]), alike
     return pd.factorize(np.where(surprising, same, rows + np.arange(rows)))[0]
 
 
@@ -66,5 +74,5 @@ def _tie_by_nature(alike: Integers, y: Integers, chance: float) -> bool:
     cells, counts = np.unique(alike * (y.max() + 2) + y, return_counts=True)
     ties = (counts * (counts - 1) // 2).sum()
     near_misses = (counts[1:] * counts[:-1])[np.diff(cells) == 1].sum()
-    is_coarse = chance > 0.02 and ties < _pairs(alike) * (chance + 0.8 * (1 - chance))
+    is_coarse = chance > _COARSE and ties < _pairs(alike) * (chance + 0.6 * (1 - chance))
     return bool(ties < 2 * near_misses or is_coarse)

@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 from datetime import datetime, time
 from itertools import chain, islice
 from pathlib import Path
+from typing import Any
 
 import charset_normalizer
 import clevercsv
@@ -23,7 +24,10 @@ MOST_BYTES = 250_000_000
 
 _WORKBOOKS = {".xlsx", ".xlsm", ".xls", ".ods"}
 _HEADER_WITHIN = 60
-_SUMMARY = re.compile(r"((grand )?totals?|sum|mean|average):?", re.IGNORECASE)
+_SUMMARY = re.compile(
+    r"(grand )?(total|totals|sum|mean|average|median|sd|se|stdev|min|max|count|n):?( \(.*\))?",
+    re.IGNORECASE,
+)
 _CONTROL = re.compile(r"[\s\x00-\x1f\x7f-\x9f]+")
 
 
@@ -58,7 +62,7 @@ def read_source(
         check_size(len(source), source.shape[1], most_rows)
         levels = [name for name in source.index.names if name and name not in source.columns]
         table = source.reset_index(levels) if levels else source
-        names = _names([str(name) for name in table.columns])
+        names = _names([str(name) for name in table.columns], key)
         return Source(table.set_axis(names, axis="columns").set_axis(range(1, len(table) + 1)))
     if not isinstance(source, str | Path):
         raise ValueError(
@@ -90,7 +94,8 @@ def _read_text(path: Path, key: str, most_rows: int) -> Source:
         io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True, strict=True
     )
     try:
-        found = _tabulate(((reader.line_num, row) for row in reader), key, path.name, most_rows)
+        lines = ((reader.line_num, row) for row in reader)
+        found = _tabulate(lines, key, path.name, most_rows, ragged=separator == "\t")
     except csv.Error as error:
         raise ValueError(
             f"Line {reader.line_num} of {path.name} is not valid CSV ({error}). Look for a stray "
@@ -115,11 +120,7 @@ def _read_workbook(path: Path, key: str, sheet: str | None, most_rows: int) -> S
         ]
     except (python_calamine.CalamineError, zipfile.BadZipFile) as error:
         raise ValueError(f"{path.name} cannot be read as a workbook: {error}.") from None
-    holding = [
-        page
-        for page in sheets
-        if any(_holds(list(map(str, row)), key) for row in page.to_python(nrows=_HEADER_WITHIN))
-    ]
+    holding = [page for page in sheets if _has_heading(page.to_python(nrows=_HEADER_WITHIN), key)]
     if len(holding) > 1:
         names = [page.name for page in holding]
         raise ValueError(f"The sheets {names} all have a column {key!r}. Choose one with --sheet.")
@@ -131,6 +132,15 @@ def _read_workbook(path: Path, key: str, sheet: str | None, most_rows: int) -> S
         for row in rows[top + 1 : bottom + 1] if left == right < len(rows[0]) else []:
             row[left] = rows[top][left]
     return _tabulate(enumerate(rows, 1), key, path.name, most_rows)
+
+
+def _has_heading(rows: list[list[Any]], key: str) -> bool:
+    """Whether `key` heads a column of data, as opposed to being listed on a sheet of notes."""
+    for at, row in enumerate(rows):
+        if _holds(list(map(str, row)), key):
+            below = rows[at + 1 :]
+            return len(below) >= 10 and any(not isinstance(c, str) for row in below for c in row)
+    return False
 
 
 def _cell_text(cell: object) -> str:
@@ -150,9 +160,16 @@ def _filled(row: list[str]) -> int:
 
 
 def _tabulate(
-    lines: Iterable[tuple[int, list[str]]], key: str, name: str, most_rows: int
+    lines: Iterable[tuple[int, list[str]]],
+    key: str,
+    name: str,
+    most_rows: int,
+    ragged: bool = False,
 ) -> Source:
-    """Find the header among titles and blank lines, and line up the rows under it."""
+    """Find the header among titles and blank lines, and line up the rows under it.
+
+    With `ragged`, a row may stop early, as when an editor has trimmed its trailing tabs.
+    """
     lines = (line for line in lines if any(map(str.strip, line[1])))
     head = list(islice(lines, _HEADER_WITHIN))
     if not head:
@@ -174,11 +191,13 @@ def _tabulate(
     places, rows, notes = [], [], []
     width, needed = len(header), max(at for at, cell in enumerate(header, 1) if cell.strip())
     for place, row in chain(body, lines):
-        if row[0].lstrip().startswith("#") and _filled(row) < needed:
+        if row[0].lstrip().startswith("#") and (len(row) < needed or _filled(row) == 1):
             notes.append(f"Line {place}: a comment.")
         elif row == header:
             notes.append(f"Line {place}: the header again.")
-        elif any(map(str.strip, row[width:])) or (len(row) < needed and _filled(row) > 1):
+        elif any(map(str.strip, row[width:])) or (
+            len(row) < needed and _filled(row) > 1 and not ragged
+        ):
             raise ValueError(
                 f"Line {place} of {name} has {len(row)} values, but the header has {width}. "
                 "Look for a missing or extra separator, such as a decimal comma outside quotes."
@@ -192,7 +211,7 @@ def _tabulate(
         notes.append(f"Line {places.pop()}: a note or a total below the table.")
         rows.pop()
     check_size(len(rows), width, most_rows)
-    return Source(pd.DataFrame(rows, places, _names(header), dtype=object), notes=notes)
+    return Source(pd.DataFrame(rows, places, _names(header, key), dtype=object), notes=notes)
 
 
 def _is_footer(row: list[str], above: list[list[str]]) -> bool:
@@ -208,8 +227,14 @@ def tidy_name(name: str) -> str:
     return _CONTROL.sub(" ", unicodedata.normalize("NFC", name)).strip()
 
 
-def _names(header: list[str]) -> list[str]:
-    names = [tidy_name(name) or f"Unnamed: {at}" for at, name in enumerate(header)]
-    if repeated := list(pd.Index(names)[pd.Index(names).duplicated()]):
-        raise ValueError(f"More than one column is called {repeated[0]!r}. Rename one of them.")
-    return names
+def _names(header: list[str], key: str) -> list[str]:
+    """Unique names: a second `notes` becomes `notes.1`, as in R."""
+    names = pd.Series([tidy_name(name) or f"Unnamed: {at}" for at, name in enumerate(header)])
+    repeat = names.groupby(names).cumcount()
+    unique = [
+        f"{name}.{count}" if count else name for name, count in zip(names, repeat, strict=True)
+    ]
+    if _holds(list(names[repeat > 0]), key) or len(set(unique)) < len(unique):
+        name = key if _holds(list(names[repeat > 0]), key) else names[repeat > 0].iloc[0]
+        raise ValueError(f"More than one column is called {name!r}. Rename one of them.")
+    return unique

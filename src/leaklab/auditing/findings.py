@@ -13,8 +13,8 @@ from .scoring import SMALLEST_OPTIMISM, Gap, Scorer
 _GAPS = {
     "group": (
         "Rows that share a {0!r} give each other away.",
-        "If you will predict for {question}, hold out whole groups (GroupKFold) and quote that "
-        "score. For new rows in known groups, the random score stands.",
+        "If you will predict for {question}, hold out whole groups (GroupKFold) and report from "
+        "those folds. For new rows in known groups, the random score stands.",
         "groups",
     ),
     "space": (
@@ -57,7 +57,7 @@ def declared_gaps(scorer: Scorer, random: Scheme, schemes: list[Scheme]) -> list
         if not gap.is_real or gap.optimism < max(parts, default=-1) + SMALLEST_OPTIMISM:
             continue
         cause, repair, lesson = _GAPS[scheme.kind]
-        under = "in random folds" if easy is random else f"in {easy.question}"
+        under = "in random folds" if easy is random else f"when {easy.question}"
         measured = _in_words(scorer, gap, under, f"for {scheme.question}")
         findings.append(
             Finding(
@@ -82,7 +82,7 @@ def duplicate_rows(scorer: Scorer, base: Scheme, copies: Integers) -> list[Findi
         return []
     under = "in random folds" if base.kind == "random" else f"for {base.question}"
     measured = _in_words(scorer, gap, under, "when no copy of a test row is in training")
-    message = f"{extra:,} rows repeat another in the response and every predictor. {measured}"
+    message = f"{extra:,} rows are copies of another, too alike for chance. {measured}"
     repair = (
         "Delete accidental copies. Keep real ones in one fold, and resample only inside the folds."
     )
@@ -90,7 +90,7 @@ def duplicate_rows(scorer: Scorer, base: Scheme, copies: Integers) -> list[Findi
 
 
 def hidden_groups(
-    scorer: Scorer, base: Scheme, copies: Integers
+    scorer: Scorer, base: Scheme, copies: Integers, has_duplicates: bool
 ) -> tuple[list[Finding], list[Scheme]]:
     """The findings, and the scheme behind each."""
     study, schemes = scorer.study, []
@@ -100,10 +100,13 @@ def hidden_groups(
             break
         scheme = group_scheme(study, candidate.columns, candidate.group, scorer.seed)
         easy = scorer.fair_match(scheme, base) if base.kind == "random" else base
-        if not (gap := scorer.gap(scheme, easy)).is_real:
+        # Copies share every value, so any column would seem to group them.
+        purge = has_duplicates and not candidate.is_named_as_unit
+        pair = [without_copies(each, copies) if purge else each for each in (scheme, easy)]
+        if not (gap := scorer.gap(*pair)).is_real:
             continue
         name, *others = candidate.columns
-        also = f" (as do {', '.join(map(repr, others[:5]))})" if others else ""
+        also = f" (like {', '.join(map(repr, others[:5]))})" if others else ""
         under = "in random folds" if base.kind == "random" else f"for {base.question}"
         message = (
             f"{name!r} sorts the rows into {candidate.group.max() + 1:,} groups{also}, which you "

@@ -14,12 +14,14 @@ from .study import Study
 from .values import Column
 
 _UNIT = re.compile(
-    r"(^|[^a-z])(id|site|plot|subplot|station|transect|quadrat|block|brood|nest|litter|clutch"
-    r"|colony|individual|animal|subject|patient|camera|trap|location|locality|stand|pond|lake"
-    r"|group|cluster|batch|unit|tag|ring|band)(id|no|nr|code|name)?$"
-    r"|[_. ]id$"
+    r"(^|[^a-z])(?<!to.)(?<!per.)(?<!from.)(?<!of.)"
+    r"(id|site|plot|subplot|station|transect|quadrat|block|brood|nest|litter|clutch|colony"
+    r"|individual|animal|subject|patient|camera|trap|location|locality|stand|pond|lake|cluster"
+    r"|batch)[_. ]?(id|no|nr|number|code|name)?$"
+    r"|^(group|unit|tag|ring|band)$"
 )
-_CALENDAR = re.compile(r"month|day|doy|hour|week|season")
+# Factors whose levels will all be known in use.
+_FIXED_FACTOR = re.compile(r"month|day|doy|hour|week|season|treatment|habitat|species|type|class")
 _MOST_SCREENED = 40
 
 
@@ -39,7 +41,8 @@ def likely_groups(study: Study, copies: Integers) -> list[Candidate]:
     sign that it is a unit: its name, other columns that are fixed within it, or many levels
     with no order to their effects.
     """
-    table = pd.concat([study.X, study.spare.reset_index(drop=True)], axis="columns")
+    spare = study.spare.reset_index(drop=True).apply(_without_replicate_number)
+    table = pd.concat([study.X, spare], axis="columns")
     codes, names = code_columns(table), list(table.columns)
     response = study.targets[:, study.targets.var(axis=0).argmax()]
     ranks = rankdata(response)
@@ -49,9 +52,11 @@ def likely_groups(study: Study, copies: Integers) -> list[Candidate]:
         group = codes[:, at]
         is_named = bool(_UNIT.search(re.sub(r"([a-z])([A-Z])", r"\1_\2", name).lower()))
         count = group.max() + 1
-        if not 5 <= count <= 0.7 * len(group) or chances[at] > 0.3:
+        if not (3 if is_named else 5) <= count <= 0.7 * len(group):
             continue
-        if _CALENDAR.search(name.lower()) and not is_named and count < 32:
+        if not is_named and (
+            chances[at] > 0.3 or (_FIXED_FACTOR.search(name.lower()) and count < 32)
+        ):
             continue
         if not _is_declared(study, group) and (share := _share_between(ranks, group)) > 0:
             screened.append((not is_named, -share, at))
@@ -64,8 +69,11 @@ def likely_groups(study: Study, copies: Integers) -> list[Candidate]:
             for other in _fixed_within(codes, group, chances)
             if other != at and not _is_rescaled(table[name], table[names[other]])
         ]
-        many = group.max() + 1 >= (15 if is_label else 10)
-        if is_unnamed and not fixed and not (many and (is_label or _is_rough(table[name], ranks))):
+        count = group.max() + 1
+        # With few levels, one companion is more likely a second name for the same factor.
+        has_traits = len(fixed) >= (1 if count >= 10 else 2)
+        is_unordered = count >= 15 if is_label else count >= 10 and _is_rough(table[name], ranks)
+        if is_unnamed and not (has_traits or is_unordered):
             continue
         if is_unnamed and not is_label:
             # Two units can share a rounded value, which their other columns tell apart.
@@ -80,6 +88,13 @@ def likely_groups(study: Study, copies: Integers) -> list[Candidate]:
         else:
             found.append(Candidate([name], group, not is_unnamed))
     return found
+
+
+def _without_replicate_number(column: Column) -> Column:
+    """Sample names such as S12_3 become S12."""
+    if column.dtype.kind != "O" or not column.is_unique:
+        return column
+    return column.astype(str).str.replace(r"(?<=.)[_/ -]\w{1,3}$", "", regex=True)
 
 
 def _is_declared(study: Study, group: Integers) -> bool:

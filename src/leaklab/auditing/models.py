@@ -31,10 +31,11 @@ class Model:
     name: str
     estimator: Any
     X: Any
+    is_readers: bool = False
 
     def predict(self, study: Study, train: Integers, test: Integers, seed: int) -> Floats:
         """Fit a fresh copy to `train`; return a column, or one for each class, for `test`."""
-        y = study.y[train].astype(int) if study.classes else study.y[train]
+        y = study.y[train]
         if np.ptp(y) == 0:
             return np.repeat(study.targets[train[:1]], len(test), axis=0)
         estimator = clone(self.estimator)
@@ -44,11 +45,17 @@ class Model:
             if name.endswith("random_state") and value is None
         }
         rows = self.X.iloc if isinstance(self.X, pd.DataFrame) else self.X
-        estimator.set_params(**unseeded).fit(rows[train], y)
+        estimator.set_params(**unseeded)
         if not study.classes:
-            return np.reshape(estimator.predict(rows[test]), (len(test), 1))
-        chances = np.zeros((len(test), len(study.classes)))
-        chances[:, estimator.classes_] = estimator.predict_proba(rows[test])
+            # Trees stop splitting when a response's units make its variance tiny.
+            centre, unit = (0, 1) if self.is_readers else (y.mean(), y.std())
+            predicted = estimator.fit(rows[train], (y - centre) / unit).predict(rows[test])
+            return np.reshape(predicted * unit + centre, (len(test), 1))
+        # A reader's model may weight classes by name, so it gets the real ones.
+        names = study.classes if self.is_readers else list(range(len(study.classes)))
+        estimator.fit(rows[train], np.array(names)[y.astype(int)])
+        chances = np.zeros((len(test), len(names)))
+        chances[:, list(map(names.index, estimator.classes_))] = estimator.predict_proba(rows[test])
         return chances
 
 
@@ -58,8 +65,11 @@ def default_model(study: Study) -> Model:
     text = [at for at, dtype in enumerate(study.X.dtypes) if dtype.kind == "O"]
     # These numbers only stand for the labels. The encoders learn their order in each fold.
     X = study.X.apply(lambda c: c.factorize()[0] if c.dtype.kind == "O" else c).to_numpy(float)
-    # Trees work in single precision, which cannot tell 5,418,661.1 from 5,418,661.2.
-    X = X - X[np.isnan(X).argmin(axis=0), np.arange(columns)]
+    # Trees work in single precision, which cannot tell 5,418,661.1 from 5,418,661.2. A shift
+    # and a change of units mend that, and cannot leak: trees split the same rows either way.
+    X = X - np.nanmedian(X, axis=0)
+    typical = [np.median(far) if (far := gaps[gaps > 0]).size else 1 for gaps in np.abs(X).T]
+    X = np.clip(X / typical, -1e30, 1e30)
     if rows <= FOREST_ROWS:
         name = "a random forest of 50 trees"
         forest = RandomForestClassifier if study.classes else RandomForestRegressor
@@ -100,4 +110,4 @@ def readers_model(study: Study, estimator: Any) -> Model:
             remainder=SimpleImputer(strategy="median", keep_empty_features=True),
         )
         estimator = make_pipeline(prepare, estimator)
-    return Model(name, estimator, X)
+    return Model(name, estimator, X, is_readers=True)

@@ -118,7 +118,7 @@ class Report:
         return figure(self)
 
     def write_folds(self, path: str | Path) -> None:
-        """Write `folds` as CSV. Refuses to replace a file that the audit read."""
+        """Write `folds` as CSV. The only file that it will replace is one of earlier folds."""
         check_output(Path(path), self.inputs)
         table = self.folds.astype(object).rename(columns=_as_text)
         table = table.map(lambda value: "NA" if pd.isna(value) else _as_text(value))
@@ -141,7 +141,8 @@ class Report:
     def key(self) -> str:
         return (
             f"Higher is better. The range is over {self.repeats} splits of these rows; it is not "
-            "a confidence interval. No skill: always predicting the training rows' average."
+            "a confidence interval. No skill: always predicting the training rows' average, "
+            "which a model must beat even where both are below zero."
         )
 
     def score_table(self) -> tuple[list[str], list[list[str]]]:
@@ -201,8 +202,15 @@ def check_output(path: Path, inputs: list[Path]) -> None:
     path = path.expanduser()
     if path.exists() and any(source.exists() and path.samefile(source) for source in inputs):
         raise ValueError(f"{path} is an input of the audit. Write the folds to another file.")
-    if path.is_dir() or not path.parent.is_dir():
-        raise ValueError(f"Cannot write {path}: give a file's name in a folder that exists.")
+    if path.is_dir() or not path.parent.is_dir() or path.suffix.lower().startswith(".xls"):
+        raise ValueError(f"Cannot write {path}: name a CSV file in a folder that exists.")
+    if path.is_file():
+        with path.open("rb") as old:
+            header = old.readline(100_000)
+        if header and b",fold_random" not in header:
+            raise ValueError(
+                f"{path} exists, and holds something other than folds. Pick a new name."
+            )
 
 
 def _as_text(value: Any) -> Any:

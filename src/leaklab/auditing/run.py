@@ -1,5 +1,6 @@
 """The audit itself: read, split, score and report."""
 
+import re
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -34,6 +35,7 @@ def audit(
     model: Any = None,
     seed: int = 0,
     task: str | None = None,
+    categorical: Names = None,
     sheet: str | None = None,
     decimal: str | None = None,
     day_first: bool | None = None,
@@ -59,6 +61,7 @@ def audit(
             a random forest, or boosted trees above 10,000 rows.
         seed: The seed for the folds and the model.
         task: `"regression"` or `"classification"`, for instance when classes are numbered.
+        categorical: Columns whose values are classes although they look like numbers.
         sheet: The sheet to read, if several in a workbook have the response.
         decimal: `"point"` or `"comma"`, if the file leaves that unclear.
         day_first: Whether 03/04/2020 is in April, if the file leaves that unclear.
@@ -91,6 +94,7 @@ def audit(
         task = "classification" if is_classifier(model) else "regression" * is_regressor(model)
 
     reader = Reader(read_source(table, str(response), sheet), decimal, day_first)
+    reader.categorical = [find_column(name, reader.source.table) for name in _listed(categorical)]
     named = None if predictors is None else _listed(predictors)
     study = prepare(reader, response, named, _listed(group), time, _listed(coords), task or None)
     random = schemes.random_scheme(study, seed)
@@ -104,7 +108,7 @@ def audit(
     base = next((scheme for scheme in declared if scheme.kind == "group"), random)
     copies = find_copies(study)
     duplicates = findings.duplicate_rows(scorer, base, copies)
-    hidden, hidden_schemes = findings.hidden_groups(scorer, base, copies)
+    hidden, hidden_schemes = findings.hidden_groups(scorer, base, copies, bool(duplicates))
     found = findings.declared_gaps(scorer, random, judged) + duplicates + hidden
     found += findings.proxies(scorer, hidden_schemes[0] if hidden and base is random else base)
 
@@ -124,7 +128,7 @@ def audit(
         scores=[_score(scheme, outcome) for scheme, outcome in outcomes.items()],
         findings=sorted(found, key=lambda finding: -finding.severity),
         left_out=study.left_out,
-        notes=list(dict.fromkeys(notes + _class_notes(study))),
+        notes=list(dict.fromkeys(notes + _class_notes(study) + _coordinate_notes(study))),
         folds=folds,
         inputs=[
             Path(source).expanduser().resolve()
@@ -187,8 +191,22 @@ def _notes(scheme: Scheme, outcome: Outcome) -> list[str]:
 
 def _class_notes(study: Study) -> list[str]:
     counts = zip(study.classes or [], study.targets.sum(axis=0), strict=False)
-    rare = [f"{name!r} ({count:.0f})" for name, count in counts if count < 20]
+    rare = [f"{str(name)!r} ({count:.0f})" for name, count in counts if count < 20]
     return [f"The AUC is rough, since few rows have the class {', '.join(rare)}."] if rare else []
+
+
+def _coordinate_notes(study: Study) -> list[str]:
+    pairs = [
+        [name for name in study.table.columns if re.search(pattern, name, re.IGNORECASE)]
+        for pattern in (
+            r"^(decimal)?lon|^lng|easting|^x(_m|_utm)?$",
+            r"^(decimal)?lat(itude)?($|_)|northing|^y(_m|_utm)?$",
+        )
+    ]
+    pairs = [[name for name in names if name != study.response] for names in pairs]
+    if study.coords is not None or not all(pairs):
+        return []
+    return [f"If {pairs[0][0]!r} and {pairs[1][0]!r} are coordinates, declare them to test space."]
 
 
 def _fold_table(study: Study, all_schemes: list[Scheme]) -> pd.DataFrame:

@@ -100,7 +100,7 @@ def block_scheme(study: Study, coords: pd.DataFrame, seed: int) -> Scheme:
     return Scheme(
         "space",
         list(coords.columns),
-        f"a new region (blocks of {size:,.10g}{' km' if sites.lonlat else ''})",
+        f"a new region (blocks of {size:,.10g}{' km' if sites.lonlat else ' map units'})",
         _from_folds(lambda repeat: _deal(study, blocks, seed, repeat)),
         notes=[
             "The random and the spatial score answer two questions, and a gap between them is not "
@@ -126,8 +126,8 @@ def matched_scheme(coords: pd.DataFrame, predict_at: pd.DataFrame, seed: int) ->
     notes = ["For the places that you will predict, quote the space score."]
     if wanted > 2 * reached:
         notes.append(
-            f"Even so it may flatter: those places are typically {wanted:,.3g} from a site, and "
-            f"folds can reach only {reached:,.3g}. Check that both use the same coordinate system."
+            "Even so it may flatter: those places are typically much further from a site than "
+            "any fold can reach. Check that both use the same coordinate system."
         )
     question = "the places that you will predict"
     return Scheme("space", list(coords.columns), question, _from_folds(folds), notes=notes)
@@ -145,8 +145,10 @@ def time_scheme(study: Study) -> Scheme:
     splits = list(ForwardFolds(len(runs), horizon=1).split(period, groups=period))
     reach = np.diff([dates[first - 1], *(run[-1] for run in runs)]).max()
     later = "date" if study.in_days else study.time
-    ahead = f"{reach:,.0f} days" if study.in_days else f"{reach:,.4g}"
+    ahead = f"{round(reach, 2):,g}" + " days" * study.in_days
+    ends = [str(np.datetime64(int(t), "D")) if study.in_days else f"{t:g}" for t in dates[[0, -1]]]
     note = (
+        f"{study.time!r} runs from {ends[0]} to {ends[1]}. "
         "Forward folds score only the later half of the rows, with less to train on. They are "
         "the same in every repeat, so their range shows only the model's own randomness."
     )
@@ -182,7 +184,9 @@ def placebo(scheme: Scheme, rows: int, seed: int) -> Scheme:
             for (train, _), test in zip(real, tests, strict=True)
         ]
 
-    return Scheme("random", [], "random folds of the same sizes", splits)
+    return Scheme(
+        "random", [], "the same rows are tested in random folds of the same sizes", splits
+    )
 
 
 def without_copies(scheme: Scheme, copies: Integers) -> Scheme:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -17,8 +18,9 @@ from .values import Column, Reader
 FEWEST_ROWS = 20
 MOST_CLASSES = 30
 _IDENTIFIER = re.compile(
-    r"(.*[_. ])?(id|index|row|rownames?|number|no|nr)|x|\.\.\.1|unnamed: \d+", re.IGNORECASE
+    r".*([_. ][iI][dD]|ID|[a-z]Id)|(?i:id|fid|objectid|index|row(names?)?|no|nr)"
 )
+_ROW_NAMES = {"Unnamed: 0", "...1", "rownames"}
 
 
 @dataclass
@@ -27,7 +29,7 @@ class Study:
 
     response: str
     y: Floats
-    classes: list[str] | None
+    classes: list[Any] | None
     X: pd.DataFrame
     groups: dict[str, Integers]
     time: str | None
@@ -79,11 +81,14 @@ def prepare(
     if response in [*(named or []), *group, time, *coords]:
         raise ValueError(f"{response!r} is the response, so it cannot have another role too.")
 
-    as_labels = task == "classification"
+    as_labels = task == "classification" and table[response].dtype.kind not in "biuf"
     needed = [(reader.labels if as_labels else reader.values)(table[response])]
     needed += [reader.labels(table[name]) for name in group]
     needed += [reader.values(table[name]) for name in [*([time] if time else []), *coords]]
     used = np.ones(len(table), dtype=bool)
+    if _ends_in_a_total(needed[0]):
+        left_out.append(f"The last {reader.source.unit}: its {response!r} is the others' total.")
+        used[-1] = False
     for column in needed:
         if (lacking := used & column.isna().to_numpy()).any():
             places = list(map(str, table.index[lacking]))
@@ -123,13 +128,20 @@ def prepare(
     )
 
 
-def _response(column: Column, task: str | None) -> tuple[Floats, list[str] | None]:
+def _ends_in_a_total(response: Column) -> bool:
+    if response.dtype.kind != "f" or len(response) < FEWEST_ROWS:
+        return False
+    last, others = response.iloc[-1], response.iloc[:-1]
+    return bool(abs(last) > 2 * others.abs().max() and np.isclose(last, others.sum(), rtol=1e-4))
+
+
+def _response(column: Column, task: str | None) -> tuple[Floats, list[Any] | None]:
     counts = column.value_counts()
     if len(counts) < 2:
         raise ValueError(f"The response {column.name!r} has the same value in every row.")
     if column.dtype.kind == "M":
         raise ValueError(f"The response {column.name!r} is a date. Give it as a day of the year.")
-    if column.dtype.kind == "f" and (len(counts) > 2 or task == "regression"):
+    if column.dtype.kind == "f" and (task == "regression" or (len(counts) > 2 and not task)):
         return column.to_numpy(), None
     if task == "regression":
         raise ValueError(f"Regression needs numbers, but {column.name!r} has {counts.index[0]!r}.")
@@ -145,7 +157,10 @@ def _response(column: Column, task: str | None) -> tuple[Floats, list[str] | Non
         )
     # Numbered as they appear, so that respelling a label changes nothing.
     codes, names = column.factorize()
-    return codes.astype(float), [f"{n:g}" if isinstance(n, float) else str(n) for n in names]
+    return codes.astype(float), [
+        int(float(name)) if re.fullmatch(r"(0|-?[1-9]\d*)(\.0)?", str(name)) else name
+        for name in names
+    ]
 
 
 def _times(column: Column) -> tuple[Floats, bool]:
@@ -154,7 +169,24 @@ def _times(column: Column) -> tuple[Floats, bool]:
             f"The time column {column.name!r} has {column.iloc[0]!r}, which is neither a number "
             "nor a date. Write dates as YYYY-MM-DD."
         )
+    if column.dtype.kind == "f" and column.between(1_011_800, 31_122_100).all():
+        digits = column.astype(int).astype(str).str.zfill(8)
+        compact = pd.to_datetime(digits, format="%Y%m%d", errors="coerce")
+        if compact.dt.year.between(1800, 2100).all():
+            column = compact
+        elif digits.str[4:].astype(int).between(1800, 2100).all():
+            raise ValueError(
+                f"The time column {column.name!r} has {digits.iloc[0]}, which looks like a date "
+                "with the year last. Write dates as YYYY-MM-DD."
+            )
+    if column.dtype.kind == "M" and column.dt.normalize().nunique() < 10:
+        # A few days of logger data need their hours.
+        return _days(column).to_numpy(), True
     return as_times(column)
+
+
+def _days(dates: Column) -> Column:
+    return (dates - pd.Timestamp("1970-01-01")) / pd.Timedelta(days=1)
 
 
 def _predictors(
@@ -168,7 +200,7 @@ def _predictors(
         else:
             column = reader.values(table[name])
             if column.dtype.kind == "M":
-                column = (column - pd.Timestamp("1970-01-01")) / pd.Timedelta(days=1)
+                column = _days(column)
             if not (reason := _why_useless(column, named)):
                 kept[name] = column
                 continue
@@ -192,13 +224,16 @@ def _why_useless(column: Column, named: bool) -> str:
         return "the same in every row"
     if named:
         return ""
+    if column.name in _ROW_NAMES and distinct > len(column) / 4:
+        return "an identifier or row number"
     if column.dtype == object:
         is_identifier = distinct > max(10, 0.9 * len(present))
         return "an identifier or free text" if is_identifier else ""
-    if distinct == len(column) and (present % 1 == 0).all():
+    if distinct > 0.9 * len(column) and (present % 1 == 0).all():
         counts_rows = present.min() in (0, 1) and np.ptp(present) == distinct - 1
-        is_named_so = _IDENTIFIER.fullmatch(str(column.name)) and (
-            str(column.name).lower() != "x" or present.is_monotonic_increasing
+        # X is what R calls row names that it reads back in.
+        is_named_so = _IDENTIFIER.fullmatch(str(column.name)) or (
+            column.name == "X" and present.is_monotonic_increasing
         )
         return "an identifier or row number" if counts_rows or is_named_so else ""
     return ""

@@ -2,21 +2,21 @@
 
 import re
 import unicodedata
+from collections.abc import Collection
 from dataclasses import dataclass
-from datetime import date
 from functools import cached_property
 from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
-from dateutil import parser
 
+from .dates import UnclearDateError, is_date, read_dates
 from .files import Source
 
 Column: TypeAlias = "pd.Series[Any]"
 
 _MISSING = {"", "na", "n/a", "n.a.", "nan", "null", "<na>", "#n/a", ".", "-", "--", "–", "—", "?"}
-_MISSING_CODES = [-999, -9999, -99999]
+_MISSING_CODES = [-99, -999, -999.9, -9999, -99999, 9999, 99999]
 _MARKS = {"point": (".", ","), "comma": (",", ".")}
 _NUMBER = {
     name: re.compile(
@@ -25,19 +25,12 @@ _NUMBER = {
     )
     for name, (mark, thousands) in _MARKS.items()
 }
-_UNIT = re.compile(r"([$€£]?) ?(.*\d) ?(%|[$€£]|°[CF]?| [a-zA-Zµ/²³]{1,6})?")
+_UNIT = re.compile(r"([$€£]?) ?(.*\d) ?(%|[$€£]|°[CFNE]?| ?[a-zA-Zµ/²³]{1,6})?")
 _NUMBER_LIKE = re.compile(
     r"[<>~≤≥$€£(]? ?[+-]?[.,]?\d[\d.,' ]*([eE][+-]?\d+)?(%|\)|-| \S{1,6})?"
-    r"|[+-]?\d*[.,]\d+[a-zA-Z*]{1,3}|[+-]?inf"
+    r"|[+-]?\d*[.,]\d+[a-zA-Z*]{1,3}|[+-]?inf|[+-]?\d[\d.,]* ?([±°:]|\+/-).*|\d+(mm|cm|km|kg|mg)"
 )
-_TIME = r"(?:[ T]\d{1,2}:\d\d.*)?"
-_YEAR_FIRST = re.compile(rf"(\d{{4}})[-/.](\d\d?)(?:[-/.](\d\d?))?{_TIME}")
-_YEAR_LAST = re.compile(rf"(\d\d?)([-/.]) ?(\d\d?)\2 ?(\d{{4}}|\d\d){_TIME}")
-_WORDY = re.compile(
-    r"(?=.*\d\d)[\w\s,./:-]*(?<![a-z])(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
-    r"[\s,./-]*\d[\w\s,./:-]*",
-    re.IGNORECASE,
-)
+_CLOCK = re.compile(r"([01]?\d|2[0-4]):([0-5]\d)(?::([0-5]\d))?")
 
 
 @dataclass
@@ -47,6 +40,7 @@ class Reader:
     source: Source
     decimal: str | None = None
     day_first: bool | None = None
+    categorical: Collection[str] = ()
 
     def labels(self, column: Column) -> Column:
         """Text with stray spaces removed, and different spellings of one label made one."""
@@ -54,16 +48,19 @@ class Reader:
         first: dict[str | None, str | None] = {}
         merged = [first.setdefault(text and _spelling(text), text) for text in texts]
         if changed := [(a, b) for a, b in zip(texts, merged, strict=True) if a != b]:
-            note = f"In {column.name!r}, {changed[0][0]!r} was read as {changed[0][1]!r}."
-            self.source.notes.append(note)
+            pairs = ", ".join(f"{old!r} as {new!r}" for old, new in changed[:5])
+            more = f", and {len(changed) - 5:,} more likewise" if len(changed) > 5 else ""
+            self.source.notes.append(f"In {column.name!r}, these were read as one: {pairs}{more}.")
         return _spread(merged, codes, column, object)
 
     def values(self, column: Column) -> Column:
         """Floats, dates or labels, whichever the column holds."""
         if pd.api.types.is_datetime64_any_dtype(column):
             return column.dt.tz_localize(None)
-        if isinstance(column.dtype, pd.CategoricalDtype):
+        if isinstance(column.dtype, pd.CategoricalDtype) or column.name in self.categorical:
             return self.labels(column)
+        if column.dtype.kind == "m":
+            column = column.dt.total_seconds() / 86_400
         if pd.api.types.is_numeric_dtype(column):
             return self._checked(column.astype(float))
         codes, texts = _distinct(column)
@@ -80,46 +77,34 @@ class Reader:
             raise self._error(
                 column,
                 bad,
-                "which does not fit the numbers in the rest of the column. Correct it, empty the "
-                "cell, or leave the column out of the predictors.",
+                "which is not a plain number, though the column looks numeric. Correct it, or "
+                "leave the column out. If its values are classes, name it with --categorical.",
             )
         return self.labels(column)
 
     def holds_dates(self, column: Column) -> bool:
+        if column.name in self.categorical:
+            return False
         if pd.api.types.is_numeric_dtype(column) or isinstance(column.dtype, pd.CategoricalDtype):
             return False
         present = [text for text in _distinct(column.dropna().head(300))[1] if text]
-        dated = [
-            text
-            for text in present
-            if not any(number.fullmatch(text) for number in _NUMBER.values())
-            and any(form.fullmatch(text) for form in (_YEAR_FIRST, _YEAR_LAST, _WORDY))
-        ]
+        numbers = _NUMBER.values()
+        dated = [t for t in present if is_date(t) and not any(n.fullmatch(t) for n in numbers)]
         return 2 * len(dated) > len(present)
 
     def dates(self, column: Column) -> Column:
         codes, texts = _distinct(column)
-        parts = {text: found for text in texts if text and (found := _YEAR_LAST.fullmatch(text))}
-        day_first = self.day_first
-        if day_first is None and (unsure := [t for t, p in parts.items() if p[1] != p[3]]):
-            day_first = any(int(part[1]) > 12 or part[2] == "." for part in parts.values())
-            if not day_first and not any(int(part[3]) > 12 for part in parts.values()):
-                raise self._error(
-                    column,
-                    unsure[0],
-                    "which could have the day or the month first. Say which with --day-first or "
-                    "--month-first (day_first= in Python), or write dates as YYYY-MM-DD.",
-                )
-        days = []
-        for text in texts:
-            try:
-                days.append(_date(text, bool(day_first)) if text else None)
-            except (ValueError, OverflowError):
-                problem = "which is not a date like the others. Write dates as YYYY-MM-DD."
-                raise self._error(column, str(text), problem) from None
-        return pd.to_datetime(_spread(days, codes, column, object))
+        try:
+            days = read_dates([text for text in texts if text], self.day_first)
+        except UnclearDateError as error:
+            raise self._error(column, *error.args) from None
+        return pd.to_datetime(
+            _spread([days.get(text or "") for text in texts], codes, column, object)
+        )
 
     def _numbers(self, column: Column, texts: list[str]) -> dict[str, float] | None:
+        if texts and all(map(_CLOCK.fullmatch, texts)):
+            return {t: sum(int(n) / 60**at for at, n in enumerate(t.split(":"))) for t in texts}
         bare = _without_unit(texts)
         fitting = _fitting_marks(bare)
         if not fitting:
@@ -127,8 +112,13 @@ class Reader:
         mark = fitting[0]
         if len(fitting) == 2 and (unsure := [text for text in bare if "." in text or "," in text]):
             votes = {self.decimal} if self.decimal else self._votes
-            if len(votes) == 1:
+            # A semicolon file with points elsewhere may still have a column of decimal commas.
+            mixed = not self.decimal and self.source.semicolons and "," in unsure[0]
+            if len(votes) == 1 and not (mixed and votes == {"point"}):
                 [mark] = votes
+                if _MARKS[mark][1] in unsure[0] and not self.decimal:
+                    note = f"In {column.name!r}, the mark in {unsure[0]} was read as thousands."
+                    self.source.notes.append(note)
             elif self.source.semicolons or any("," in text for text in unsure):
                 raise self._error(
                     column,
@@ -154,8 +144,11 @@ class Reader:
         if np.isinf(numbers).any():
             place = numbers.index[np.isinf(numbers)][0]
             raise ValueError(f"Column {numbers.name!r} is infinite in {self.source.unit} {place}.")
-        coded = numbers.isin(_MISSING_CODES)
-        if coded.any() and not numbers[~coded].min() < numbers[coded].max() / 5:
+        # Rasters mark missing cells with the lowest number that they can store.
+        coded = numbers.isin(_MISSING_CODES) | (numbers < -1e38)
+        usual = numbers[~coded]
+        coded &= ~(numbers / 5).between(min(usual.min(), 0), max(usual.max(), 0))
+        if coded.any() and usual.notna().any():
             code = numbers[coded].iloc[0]
             self.source.notes.append(f"In {numbers.name!r}, {code:g} was read as missing.")
             return numbers.mask(coded)
@@ -172,7 +165,9 @@ def _distinct(column: Column) -> tuple[Any, list[str | None]]:
     """Each row's place in a list of the column's different texts; None stands for missing."""
     codes, values = pd.factorize(column)
     texts = [" ".join(str(value).split()).replace("−", "-") for value in values.tolist()]
-    return codes, [*(None if text.lower() in _MISSING else text for text in texts), None]
+    # Beside a plus, a minus means absent and not missing.
+    missing = _MISSING - {"-", "–"} if "+" in texts else _MISSING
+    return codes, [*(None if text.lower() in missing else text for text in texts), None]
 
 
 def _spread(values: list[Any], codes: Any, like: Column, dtype: type) -> Column:
@@ -183,9 +178,10 @@ def _spread(values: list[Any], codes: Any, like: Column, dtype: type) -> Column:
 def _spelling(text: str) -> str:
     """What is left of a label without its case, its kind of accent code, or a final stop."""
     text = unicodedata.normalize("NFKC", text).removesuffix(".")
-    # Genotypes such as AA, Aa and aa differ only in case.
+    # Genotypes (AaBb) and colour rings (Rb, rB) differ only in case.
     is_genotype = len(text) % 2 == 0 and text[::2].lower() == text[1::2].lower()
-    return text if is_genotype else text.casefold()
+    is_code = len(text) == 2 and text.isalpha() and text.lower() != "no"
+    return text if text.isalpha() and (is_genotype or is_code) else text.casefold()
 
 
 def _without_unit(texts: list[str]) -> list[str]:
@@ -199,22 +195,3 @@ def _without_unit(texts: list[str]) -> list[str]:
 
 def _fitting_marks(texts: list[str]) -> list[str]:
     return [mark for mark, number in _NUMBER.items() if all(map(number.fullmatch, texts))]
-
-
-def _date(text: str, day_first: bool) -> date:
-    if found := _YEAR_FIRST.fullmatch(text):
-        return date(int(found[1]), int(found[2]), int(found[3] or 1))
-    if found := _YEAR_LAST.fullmatch(text):
-        day, month = found.group(1, 3) if day_first else found.group(3, 1)
-        read = date(int(found[4]) + (2000 if len(found[4]) == 2 else 0), int(month), int(day))
-    elif _WORDY.fullmatch(text):
-        # With a default of year 1, a date that names no year shows itself.
-        read = parser.parse(text, default=parser.parse("0001-01-01"), ignoretz=True).date()
-    else:
-        raise ValueError(text)
-    if read.year == 1:
-        raise ValueError(text)
-    # A two-digit year is in the past: these are records.
-    if str(read.year) not in text and read.year > date.today().year:
-        return read.replace(year=read.year - 100)
-    return read

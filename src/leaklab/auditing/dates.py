@@ -1,0 +1,93 @@
+"""Dates as people write them."""
+
+import re
+from datetime import datetime, timedelta
+
+from dateutil import parser
+
+_TIME = r"(?:[ T]\d\d?:\d\d.*)?"
+_CLOCK = re.compile(r"[ T](\d\d?):(\d\d)(?::(\d\d))?(?: ?([ap])m)?", re.IGNORECASE)
+_SEASON = re.compile(r"(\d{4})[-/–](\d\d|\d{4})")
+_YEAR_FIRST = re.compile(rf"(\d{{4}})[-/.](\d\d?)(?:[-/.](\d\d?))?{_TIME}")
+_YEAR_LAST = re.compile(rf"(\d\d?)([-/.]) ?(\d\d?)\2 ?(\d{{4}}|\d\d){_TIME}")
+_MONTH_YEAR = re.compile(r"(\d\d?)[-/](\d{4})")
+_WORDY = re.compile(
+    r"(?=.*\d\d)[\w\s,./:-]*(?<![a-z])(jan(uary)?|feb(ruary)?|mar(ch)?|apr(il)?|may|june?|july?"
+    r"|aug(ust)?|sep(t|tember)?|oct(ober)?|nov(ember)?|dec(ember)?)[\s,./-]*\d[\w\s,./:-]*",
+    re.IGNORECASE,
+)
+_FIX = "Write dates as YYYY-MM-DD"
+
+
+class UnclearDateError(ValueError):
+    """Carries the text, and what is wrong with it."""
+
+
+def is_date(text: str) -> bool:
+    return any(form.fullmatch(text) for form in (_YEAR_FIRST, _YEAR_LAST, _MONTH_YEAR, _WORDY)) or (
+        _is_season(text)
+    )
+
+
+def read_dates(texts: list[str], day_first: bool | None) -> dict[str, datetime]:
+    """Read one column's texts together, since one of them may settle the order of all."""
+    if day_first is None:
+        day_first = _infer_day_first(texts)
+    dates = {}
+    for text in texts:
+        try:
+            dates[text] = _day(text, day_first) + _time_of_day(text)
+        except (ValueError, OverflowError):
+            raise UnclearDateError(text, f"which is not a whole, valid date. {_FIX}.") from None
+    return dates
+
+
+def _infer_day_first(texts: list[str]) -> bool:
+    parts = [found for text in texts if (found := _YEAR_LAST.fullmatch(text))]
+    unsure = [part[0] for part in parts if part[1] != part[3]]
+    choose = f"{_FIX}, or give --day-first or --month-first (day_first= in Python)."
+    lasts = {part[4] for part in parts}
+    # Where the last number varies like a day of the month, the year may come first.
+    fits_year_first = all(int(part[3]) <= 12 and 1 <= int(part[4]) <= 31 for part in parts)
+    if fits_year_first and len(lasts) > len({part[1] for part in parts}):
+        raise UnclearDateError(parts[0][0], f"which could have the year first or last. {choose}")
+    day_first = any(int(part[1]) > 12 or part[2] == "." for part in parts)
+    if unsure and not day_first and not any(int(part[3]) > 12 for part in parts):
+        raise UnclearDateError(unsure[0], f"which could have the day or the month first. {choose}")
+    return day_first
+
+
+def _is_season(text: str) -> bool:
+    """Such as 2012/13. Where that could be a month, reading it as one keeps the order."""
+    found = _SEASON.fullmatch(text)
+    return bool(found and int(found[2]) > 12 and str(int(found[1]) + 1).endswith(found[2]))
+
+
+def _day(text: str, day_first: bool) -> datetime:
+    if _is_season(text) or text[4:] in ("/00", "-00"):
+        return datetime(int(text[:4]), 12, 1)
+    if found := _YEAR_FIRST.fullmatch(text):
+        return datetime(int(found[1]), int(found[2]), int(found[3] or 1))
+    if found := _MONTH_YEAR.fullmatch(text):
+        return datetime(int(found[2]), int(found[1]), 1)
+    if found := _YEAR_LAST.fullmatch(text):
+        day, month = found.group(1, 3) if day_first else found.group(3, 1)
+        read = datetime(int(found[4]) + (2000 if len(found[4]) == 2 else 0), int(month), int(day))
+    elif _WORDY.fullmatch(text):
+        # With a default of year 1, a date that names no year shows itself.
+        read = parser.parse(_CLOCK.sub("", text), default=datetime(1, 1, 1), ignoretz=True)
+    else:
+        raise ValueError(text)
+    if read.year == 1:
+        raise ValueError(text)
+    # A two-digit year is in the past: these are records.
+    if str(read.year) not in text and read.year > datetime.now().year:
+        return read.replace(year=read.year - 100)
+    return read
+
+
+def _time_of_day(text: str) -> timedelta:
+    if not (found := _CLOCK.search(text)):
+        return timedelta()
+    hours = int(found[1]) % 12 + 12 * (found[4].lower() == "p") if found[4] else int(found[1])
+    return timedelta(hours=hours, minutes=int(found[2]), seconds=int(found[3] or 0))
