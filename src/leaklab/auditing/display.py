@@ -64,6 +64,6 @@ def as_html(report: Report) -> str:
         f"<p>{escape(report.summary)}</p>"
         f'<table class="table"><thead>{row("th", header)}</thead>'
         f"<tbody>{''.join(row('td', cells) for cells in rows)}</tbody></table>"
-        f"<p><small>{report.key}</small></p>"
-        f"{picture}{lists}</div>"
+        f'<figure style="margin:1em 0">{picture}<figcaption>{report.key}</figcaption></figure>'
+        f"{lists}</div>"
     )
