@@ -41,7 +41,7 @@ class Estimate:
     @property
     def with_error(self) -> str:
         """As `mean ± error`."""
-        decimals = error_decimals(self.se, most=6) if self.se > 1e-9 else 3
+        decimals = error_decimals(1.06 * self.se, most=6) if self.se > 1e-9 else 3
         return f"{number(self.value, decimals)} ± {number(self.se, decimals)}"
 
     @property

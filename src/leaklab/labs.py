@@ -20,6 +20,7 @@ from .figures import plot_spread
 from .runs import PERCENT_METRICS, Runs
 
 STATIC = Path(__file__).parent / "static"
+_MARKS = 200
 
 
 @dataclass(frozen=True, repr=False)
@@ -84,7 +85,7 @@ def score_lab(
     def row(setting: Any, scheme: str) -> dict[str, Any]:
         mean = runs.mean(setting, scheme)
         return {
-            "dots": runs.values(setting, scheme)[:200].round(3).tolist(),
+            "dots": runs.values(setting, scheme)[:_MARKS].round(3).tolist(),
             "mean": round(mean.value, 4),
             "se": round(mean.se, 4),
             "text": mean.percent_with_error if percent else mean.with_error,
@@ -93,9 +94,8 @@ def score_lab(
     def position(setting: Any) -> dict[str, Any]:
         return {"rows": [row(setting, name) for name in runs.styles], "says": describe(setting)}
 
-    everything = np.concatenate(list(runs.scores.values()))
-    # A handful of wild data sets would squeeze all the others into a corner.
-    low, high = np.quantile(everything, [0.001, 0.999]).tolist()
+    everything = np.concatenate([scores[:_MARKS] for scores in runs.scores.values()])
+    low, high = float(everything.min()), float(everything.max())
     margin = 0.04 * (high - low) or 0.5
     limits = (low - margin, high + margin)
     first = start if len(dials) > 1 else (start,)
@@ -120,8 +120,8 @@ def score_lab(
             ],
         },
         "key": (
-            f"Each mark is one of {min(runs.replicates, 200)} simulated data sets. The black "
-            "line and the number are the mean, ± its Monte Carlo error."
+            f"Each mark is one of {min(runs.replicates, _MARKS)} simulated data sets. The black "
+            f"line and the number are the mean of {runs.replicates:,}, ± its Monte Carlo error."
         ),
         "positions": [position(keys[key]) for key in product(*stops)],
     }

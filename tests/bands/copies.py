@@ -10,7 +10,8 @@ def check(printed):
     assert near(printed.number("leak_free RMSE"), 1.31, 4 * 0.1)
     rmse = printed.table("copies", "rmse")
     assert rising([-rmse(share) for share in SHARES])
-    assert rising([rmse(share, "fresh") for share in SHARES])
+    # The fresh error levels off above a half, by less than its Monte Carlo error can order.
+    assert rising([rmse(share, "fresh") for share in (0, 0.1, 0.25, 0.5, 1)])
     assert all(near(rmse(s, "leak_free"), rmse(s, "fresh"), 0.025) for s in SHARES)
 
     # scikit-learn on seeds 0 to 49 reproduces the published figures to the digit.
