@@ -10,14 +10,15 @@ from flit_core import wheel
 from nbformat import NotebookNode, v4
 
 from .pages import KERNEL, ROOT, Page
-from .quarto import fold_summary, quarto
+from .quarto import quarto
 
 _BREAK = "CELLBREAK"
 _SOLUTION = "#### Solution"
 _INTRODUCTION = (
     "*From the course Data leakage, measured. Run this notebook in the folder that the course's "
-    "`notebooks.zip` unpacks to, which holds the `leaklab` helpers. The numbers in the text come "
-    "from the run saved here, and stay as they are when you change the code.*"
+    "`notebooks.zip` unpacks to, which holds the `leaklab` helpers. A lab comes to life when you "
+    "run its cell. The numbers in the text come from the run saved here, and stay as they are "
+    "when you change the code.*"
 )
 
 
@@ -30,10 +31,11 @@ def reader_notebook(page: Page, executed: NotebookNode) -> NotebookNode:
             opened = cell.source.replace("::: {.answer}", f"{_BREAK}{_SOLUTION}{_BREAK}")
             cells += [v4.new_markdown_cell(part) for part in opened.split(_BREAK)]
             continue
-        options, hidden = cell.metadata.options, fold_summary(cell)
+        options = cell.metadata.options
         is_figure = "fig-cap" in options
         cell.metadata = {"tags": ["figure"]} if is_figure else {}
-        if hidden and options.get("label") != "setup":
+        # A simulation stays open here, since changing it is what a notebook is for.
+        if options.get("label", "").startswith(("fig-", "lab-")):
             cell.metadata["jupyter"] = {"source_hidden": True}
         cells.append(cell)
         if is_figure:

@@ -31,7 +31,7 @@ def quarto(*arguments: str, folder: Path = ROOT, text: str | None = None) -> str
     return done.stdout
 
 
-def fold_summary(cell: NotebookNode) -> str | None:
+def _fold_summary(cell: NotebookNode) -> str | None:
     """What a folded code cell is called, or None if it is shown."""
     options = cell.metadata.options
     return options.get("code-summary") or _FOLDED.get(options.get("label", "").split("-")[0])
@@ -65,7 +65,7 @@ def _staged(page: Page, notebook: NotebookNode) -> NotebookNode:
         if cell.cell_type == "markdown":
             cell.source = _LINK.sub(".ipynb", cell.source)
             continue
-        if summary := fold_summary(cell):
+        if summary := _fold_summary(cell):
             cell.metadata.options.update({"code-fold": True, "code-summary": summary})
         for output in cell.outputs:
             # Quarto would take HTML for a Jupyter widget, and fetch scripts from another host.

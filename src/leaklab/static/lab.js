@@ -74,6 +74,15 @@ const control = (dial, changed) => (dial.buttons ? buttons : slider)(dial, chang
 
 const readout = () => element("p", { class: "lab-says", role: "status" });
 
+// The drawing width. The view box lets a printed page scale what was drawn for the screen.
+function fitWidth(...charts) {
+  const width = charts[0].clientWidth || 320;
+  for (const chart of charts) {
+    chart.setAttribute("viewBox", `0 0 ${width} ${chart.getAttribute("height")}`);
+  }
+  return width;
+}
+
 // `build(root, data)` adds the view's elements and returns the function that draws it.
 function mount(view, build) {
   for (const root of document.querySelectorAll(`.lab[data-view="${view}"]:not([data-ready])`)) {

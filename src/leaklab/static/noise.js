@@ -72,7 +72,7 @@ mount("noise", (root, data) => {
     const result = (offset) => data.sets[(current + offset) % data.sets.length].schemes[mode];
     const correct = result(0).correct[k - 1];
     const others = Array.from({ length: OTHERS }, (_, n) => result(n + 1).correct[k - 1]);
-    const width = score.clientWidth || 320;
+    const width = fitWidth(score, why);
     drawScore(width, data.schemes[mode], correct, others);
     drawWhy(width, data.schemes[mode], data.sets[current], result(0).picked.slice(0, k));
     says.textContent =

@@ -18,7 +18,7 @@ mount("scores", (root, data) => {
       0,
     );
     const position = data.positions[index];
-    const width = chart.clientWidth || 320;
+    const width = fitWidth(chart);
     const x = scale(data.axis.limits, 12, width - 12);
     const bands = data.schemes.map((_, at) => [at * ROW + 26, (at + 1) * ROW]);
     const rows = position.rows.flatMap(({ dots, mean, se, text }, at) => {
