@@ -70,13 +70,17 @@ def find_quarto() -> list[str]:
     if (on_path := shutil.which("quarto")) and is_recent([on_path]):
         return [on_path]
     conda = next(filter(None, map(shutil.which, ["micromamba", "mamba", "conda"])), None)
-    if conda and os.environ.get("QUARTO_FROM") != "pypi":
-        prefix = ROOT / ".quarto-env"
+    # conda-forge's Quarto breaks under a path with a space, which the clone's may well have.
+    cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
+    prefix = cache / "data-leakage-measured" / f"quarto-{QUARTO_VERSION}"
+    if conda and " " not in str(prefix) and os.environ.get("QUARTO_FROM") != "pypi":
         # conda-forge's Quarto finds its parts only in an activated environment.
         quarto = [conda, "run", "-p", str(prefix), "quarto"]
-        stamp = prefix / f"installed-{QUARTO_VERSION}"
+        stamp = prefix / "installed"
         if not (stamp.exists() and is_recent(quarto)):
-            print(f"Installing Quarto {QUARTO_VERSION} from conda-forge ...", flush=True)
+            print(
+                f"Installing Quarto {QUARTO_VERSION} from conda-forge into {prefix} ...", flush=True
+            )
             shutil.rmtree(prefix, ignore_errors=True)
             source = ["--override-channels", "-c", "conda-forge", f"quarto={QUARTO_VERSION}"]
             run(conda, "create", "--yes", "--quiet", "-p", str(prefix), *source)
