@@ -1,5 +1,6 @@
 """Serve a build on this computer, and build again when a source changes."""
 
+import shutil
 import threading
 import webbrowser
 from functools import partial
@@ -8,7 +9,7 @@ from pathlib import Path
 
 from watchfiles import watch
 
-from .pages import ROOT, BuildError, Page
+from .pages import ROOT, SITE, BuildError, Page, lessons
 from .site import build
 
 
@@ -40,8 +41,14 @@ def preview(only: Page | None) -> None:
         in_folder = any(path.is_relative_to(folder) for folder in folders)
         return in_folder or path in files or (path.parent == ROOT and path.suffix == ".qmd")
 
-    for _ in watch(ROOT, watch_filter=is_source):
+    for changes in watch(ROOT, watch_filter=is_source):
         try:
+            saved = {Path(name) for _, name in changes}
+            # An edited lesson is ready well before the rest of the site has caught up.
+            for lesson in [] if only else lessons():
+                if ROOT / lesson.path in saved:
+                    pages = build(lesson, reuse=True) / "tutorials"
+                    shutil.copytree(pages, SITE / "tutorials", dirs_exist_ok=True)
             build(only, reuse=True)
         except BuildError as error:
             print(error, flush=True)
