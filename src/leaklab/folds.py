@@ -1,5 +1,7 @@
 """Folds as one number for each row: the round in which that row is held out."""
 
+from collections.abc import Iterable
+
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -34,6 +36,14 @@ def group_folds(rng: np.random.Generator, groups: ArrayLike, k: int = 10) -> Int
     names, group = np.unique(np.asarray(groups), return_inverse=True)
     check_fold_count(k, len(names), "groups")
     return random_folds(rng, len(names), k)[group]
+
+
+def fold_numbers(splits: Iterable[tuple[Integers, Integers]], rows: int) -> Integers:
+    """From scikit-learn's (train, test) pairs, the fold that tests each row; -1 if none does."""
+    folds = np.full(rows, -1, dtype=np.intp)
+    for fold, (_, test) in enumerate(splits):
+        folds[test] = fold
+    return folds
 
 
 def count_folds(folds: Integers) -> int:

@@ -13,7 +13,7 @@ from .arrays import Integers
 from .columns import travelling
 from .coordinates import Sites
 from .distances import matched_folds
-from .folds import check_fold_count
+from .folds import check_fold_count, fold_numbers
 from .splitter import Splitter
 
 
@@ -37,8 +37,8 @@ class SpatialSplitter(Splitter):
 class SpatialBlocks(SpatialSplitter):
     """Cut the map into square blocks, and deal whole blocks into folds.
 
-    Use it to ask how a model does in an unsampled area about the size of a block. To judge a
-    map that you will really draw, prefer `DistanceMatchedFolds`.
+    Use it to ask how a model does in an unsampled area. Make blocks larger than the gaps that it
+    must bridge. To judge a map that you will really draw, prefer `DistanceMatchedFolds`.
 
     Args:
         size: The side of a block, in the coordinates' units, or in km for degrees.
@@ -84,13 +84,9 @@ class SpatialBlocks(SpatialSplitter):
             raise ValueError("stratify=True needs the classes, y.")
         kind = StratifiedGroupKFold if self.stratify else GroupKFold
         dealer = kind(self.n_splits, shuffle=True, random_state=self.random_state)
-        folds = np.empty(len(block), dtype=np.intp)
-        for fold, (_, test) in enumerate(dealer.split(block, y, block)):
-            if not len(test):
-                raise ValueError(
-                    "Stratifying left a fold empty: use fewer folds or smaller blocks."
-                )
-            folds[test] = fold
+        folds = fold_numbers(dealer.split(block, y, block), len(block))
+        if len(np.unique(folds)) < self.n_splits:
+            raise ValueError("Stratifying left a fold empty: use fewer folds or smaller blocks.")
         return folds
 
 
@@ -142,14 +138,11 @@ class DistanceMatchedFolds(SpatialSplitter):
             places = travelling(places, None, names, "coordinates to predict at")
         elif all(isinstance(name, int) for name in places.columns):
             places = places.set_axis(names, axis="columns")
-        lonlat = Sites.from_frame(known, self.lonlat).lonlat
-        if not lonlat and self.lonlat is None and Sites.from_frame(places).lonlat:
+        sites = Sites.from_frame(known, self.lonlat)
+        if not sites.lonlat and self.lonlat is None and Sites.from_frame(places).lonlat:
             raise ValueError("predict_at is in degrees, but the sites are not known to be.")
-        found = Sites.from_frame(places, lonlat)
-        if (
-            np.abs(found.xy).max() <= 360
-            and np.abs(Sites.from_frame(known, lonlat).xy).max(1).min() > 1e4
-        ):
+        found = Sites.from_frame(places, sites.lonlat)
+        if np.abs(found.xy).max() <= 360 and np.abs(sites.xy).max(1).min() > 1e4:
             raise ValueError("predict_at looks like degrees, but the sites are projected.")
         return found
 

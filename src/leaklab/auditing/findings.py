@@ -1,9 +1,8 @@
 """Turn gaps and oddities into findings in plain words, worst first."""
 
-import numpy as np
-
 from ..arrays import Integers
 from ..estimate import number
+from ..folds import fold_numbers
 from .hidden_groups import likely_groups
 from .proxies import giveaways
 from .report import Finding
@@ -125,9 +124,7 @@ def hidden_groups(
 
 def proxies(scorer: Scorer, scheme: Scheme) -> list[Finding]:
     """Judged under `scheme`, so that a column that merely names a group is not blamed."""
-    folds = np.empty(len(scorer.study.y), dtype=np.intp)
-    for fold, (_, test) in enumerate(scheme.splits(0)):
-        folds[test] = fold
+    folds = fold_numbers(scheme.splits(0), len(scorer.study.y))
     suspects = giveaways(scorer.study, folds)
     if not suspects:
         return []

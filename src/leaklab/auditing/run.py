@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 from sklearn.base import is_classifier, is_regressor
 
+from ..folds import fold_numbers
 from . import findings, schemes
 from .duplicates import find_copies
 from .files import read_source
@@ -154,7 +155,7 @@ def _declared_schemes(
         declared.append(schemes.matched_scheme(study.coords, places, seed))
     if study.time:
         time = schemes.time_scheme(study)
-        declared += [time, *(schemes.group_time_scheme(group, time) for group in groups)]
+        declared += [time, *(schemes.group_time_scheme(study, group, time) for group in groups)]
     return declared
 
 
@@ -217,9 +218,7 @@ def _fold_table(study: Study, all_schemes: list[Scheme]) -> pd.DataFrame:
     table = table.rename(columns={name: f"input_{name}" for name in reserved})
     table.insert(0, "row", range(1, len(table) + 1))
     for scheme in all_schemes:
-        folds = np.zeros(len(study.y), dtype=int)
-        for fold, (_, test) in enumerate(scheme.splits(0), 1):
-            folds[test] = fold
+        folds = fold_numbers(scheme.splits(0), len(study.y)) + 1
         several = len(study.groups) > 1 and scheme.kind.startswith("group")
         name = f"fold_{scheme.kind}" + (f"_{scheme.columns[0]}" if several else "")
         table[name] = pd.Series(folds, np.flatnonzero(study.used), dtype="Int64")

@@ -9,10 +9,11 @@ import pandas as pd
 from sklearn.model_selection import PredefinedSplit, StratifiedGroupKFold
 
 from ..arrays import Integers
+from ..coordinates import Sites
 from ..distances import fold_distances, nearest_distances
-from ..folds import group_folds, random_folds, stratified_folds
+from ..folds import fold_numbers, group_folds, random_folds, stratified_folds
 from ..forward_folds import ForwardFolds
-from ..spatial_folds import DistanceMatchedFolds, SpatialBlocks
+from ..spatial_folds import DistanceMatchedFolds
 from .study import Study
 
 FOLDS = 5
@@ -68,9 +69,9 @@ def _deal(study: Study, group: Integers, seed: int, repeat: int) -> Integers:
         # It warns about classes with fewer rows than folds, so those go with the commonest.
         sizes = np.bincount(study.y.astype(int))
         classes = np.where(sizes[study.y.astype(int)] < k, sizes.argmax(), study.y)
-        tests = [test for _, test in dealer.split(group, classes, group)]
-        if all(map(len, tests)):
-            return np.repeat(range(k), list(map(len, tests)))[np.concatenate(tests).argsort()]
+        folds = fold_numbers(dealer.split(group, classes, group), len(group))
+        if len(np.unique(folds)) == k:
+            return folds
     return group_folds(np.random.default_rng([seed, repeat]), group, k)
 
 
@@ -87,7 +88,7 @@ def group_scheme(study: Study, columns: list[str], group: Integers, seed: int) -
 
 
 def block_scheme(study: Study, coords: pd.DataFrame, seed: int) -> Scheme:
-    sites = SpatialBlocks(1).sites(None, coords)
+    sites = Sites.from_frame(coords)
     extent = np.ptp(sites.points(), axis=0).max()
     places = len(np.unique(sites.xy, axis=0))
     if places < 2:
@@ -156,7 +157,7 @@ def time_scheme(study: Study) -> Scheme:
     return Scheme("time", [study.time], question, lambda _: splits, notes=[note])
 
 
-def group_time_scheme(group: Scheme, time: Scheme) -> Scheme:
+def group_time_scheme(study: Study, group: Scheme, time: Scheme) -> Scheme:
     @cache
     def splits(repeat: int) -> Splits:
         crossed = [
@@ -166,9 +167,8 @@ def group_time_scheme(group: Scheme, time: Scheme) -> Scheme:
         ]
         return [(train, test) for train, test in crossed if len(train) and len(test)]
 
-    question = f"{group.question} in {time.question.partition(' (up to')[0]}".replace(
-        " in a later date", " at a later date"
-    )
+    later = "at a later date" if study.in_days else f"in a later {study.time}"
+    question = f"{group.question} {later}"
     return Scheme("group_time", group.columns + time.columns, question, splits)
 
 
