@@ -1,5 +1,6 @@
 from .auditing.report import Report as Report
 from .auditing.run import audit as audit
+from .course.checking import checked as checked
 from .course.labs import score_lab as score_lab
 from .course.linear import correlations as correlations
 from .course.linear import cv_predict as cv_predict
