@@ -1,6 +1,6 @@
 project:
   type: website
-  resources: [/assets/fonts]
+  resources: [/assets/fonts, /assets/page.js]
   # The ranking, the front page and About read the other lessons' results, so they come last.
   render:
     - /tutorials/!(ranking).qmd
@@ -67,7 +67,7 @@ execute:
 
 format:
   html:
-    theme: [default, assets/theme.scss, src/leaklab/plotting/palette.scss]
+    theme: [default, assets/theme.scss, assets/lesson.scss, src/leaklab/plotting/palette.scss]
     css: assets/fonts.css
     toc: true
     toc-depth: 2

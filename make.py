@@ -30,7 +30,7 @@ exec "$CONDA_PREFIX/bin/quarto" "$@"
 """
 
 TASKS = {
-    "setup": "only create .venv, with Quarto in it",
+    "setup": "only create .venv, with Quarto and what runs Python in the page",
     "site": "[LESSON] rerun every simulation and build _site/, or build one lesson",
     "test": "lint, build the site and run every test; further arguments go to pytest",
     "test-package": "run only leaklab's own tests, which need no Quarto or browser",
@@ -136,8 +136,7 @@ def main() -> None:
     )
     if options.task not in ("bench", "bands", "test-package"):
         install_quarto(options.versions == "newest")
-    if options.task != "setup":
-        run(PYTHON, "-m", "tools", options.task, *options.arguments)
+    run(PYTHON, "-m", "tools", options.task, *options.arguments)
 
 
 if __name__ == "__main__":

@@ -9,6 +9,7 @@ from .bands import write_bands
 from .build import build_page, build_site, quarto, update_site
 from .lint import lint, python
 from .pages import BUILD, SITE, BuildError, find_page
+from .runtime import runtime
 
 
 def open_notebooks() -> None:
@@ -29,6 +30,8 @@ def open_notebooks() -> None:
 
 def main(task: str, *arguments: str) -> None:
     match task, arguments:
+        case "setup", ():
+            runtime()
         case "site", ():
             build_site()
         case "site", (name,):

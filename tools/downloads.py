@@ -14,14 +14,28 @@ from nbformat import NotebookNode, v4
 from leaklab.course.kept_runs import results_csv
 
 from .build import quarto
-from .pages import INLINE, KERNEL, OPTION, ROOT, BuildError, Page, lessons
+from .fences import with_blocks
+from .pages import (
+    CHECK,
+    INLINE,
+    KERNEL,
+    OPTION,
+    ROOT,
+    WHEEL_MARK,
+    BuildError,
+    Page,
+    lessons,
+    wheel_address,
+)
 
 _BREAK = "CELLBREAK"
 _SOLUTION = "#### Solution"
+_ANSWER = "solution"
 _INTRODUCTION = (
     "*From the course Data leakage, measured. Run this notebook in the folder that the course's "
     "`notebooks.zip` unpacks to, which holds the `leaklab` helpers. A lab comes to life when you "
-    "run its cell. The numbers in the text come from the run saved here, and stay as they are "
+    "run its cell. Where the text says to press Run or Check, run the cell, and for Check the one "
+    "below it too. The numbers in the text come from the run saved here, and stay as they are "
     "when you change the code.*"
 )
 
@@ -32,23 +46,13 @@ def reader_notebook(page: Page, executed: NotebookNode) -> NotebookNode:
     cells = [v4.new_markdown_cell(f"{title}\n\n{_INTRODUCTION}")]
     first = executed.cells[0]
     first.source = first.source.split("---", 2)[2]  # Below the front matter.
-    for cell in executed.cells:
-        if cell.cell_type != "code":
-            opened = _with_values(cell).replace("::: {.answer}", f"{_BREAK}{_SOLUTION}{_BREAK}")
-            cells += [v4.new_markdown_cell(part) for part in opened.split(_BREAK)]
-            continue
-        options = yaml.safe_load("\n".join(OPTION.findall(cell.source))) or {}
-        cell.source = OPTION.sub("", cell.source).strip()
-        is_figure = "fig-cap" in options
-        cell.metadata = {"tags": ["figure"]} if is_figure else {}
-        # A simulation stays open here, since changing it is what a notebook is for.
-        if options.get("label", "").startswith(("fig-", "lab-")):
-            cell.metadata["jupyter"] = {"source_hidden": True}
-        cells.append(cell)
-        if is_figure:
-            for output in cell.outputs:
-                output.get("metadata", {}).get("image/png", {})["alt"] = options["fig-alt"]
-            cells.append(v4.new_markdown_cell(f"**Figure.** {options['fig-cap']}"))
+    for cell, blocks in with_blocks(executed.cells):
+        if "start-answer" in blocks:
+            cells.append(v4.new_markdown_cell(_SOLUTION, metadata={"tags": [_ANSWER]}))
+        parts = _code_cells(cell) if cell.cell_type == "code" else [_prose_cell(cell)]
+        for part in parts if "answer" in blocks else []:
+            part.metadata["tags"] = [*part.metadata.get("tags", []), _ANSWER]
+        cells += parts
     prose = [cell for cell in cells if cell.cell_type == "markdown"]
     for cell, text in zip(prose, _plain_markdown([cell.source for cell in prose]), strict=True):
         cell.source = text
@@ -66,17 +70,38 @@ def reader_notebook(page: Page, executed: NotebookNode) -> NotebookNode:
     return notebook
 
 
-def _with_values(cell: NotebookNode) -> str:
+def _code_cells(cell: NotebookNode) -> list[NotebookNode]:
+    """The cell without Quarto's options, and its figure's caption if it has one."""
+    options = yaml.safe_load("\n".join(OPTION.findall(cell.source))) or {}
+    cell.source = OPTION.sub("", cell.source).strip()
+    cell.metadata = {}
+    # A simulation stays open here, since changing it is what a notebook is for.
+    if options.get("label", "").startswith(("fig-", "lab-")):
+        cell.metadata["jupyter"] = {"source_hidden": True}
+    if cell.source.startswith(CHECK):
+        cell.source = f"# Run this cell to check your answer.\n{cell.source}"
+        cell.metadata, cell.outputs = {"jupyter": {"source_hidden": True}, "tags": ["check"]}, []
+    if "fig-cap" not in options:
+        return [cell]
+    cell.metadata["tags"] = ["figure"]
+    for output in cell.outputs:
+        output.get("metadata", {}).get("image/png", {})["alt"] = options["fig-alt"]
+    return [cell, v4.new_markdown_cell(f"**Figure.** {options['fig-cap']}")]
+
+
+def _prose_cell(cell: NotebookNode) -> NotebookNode:
     """A Markdown cell, with the values that Quarto found for its inline expressions."""
     shown = {}
     for inline in cell.metadata.get("user_expressions", []):
         data = inline["result"]["data"]
         shown[inline["expression"]] = data.get("text/markdown") or data["text/plain"].strip("'\"")
-    return INLINE.sub(lambda found: shown[found[1]], cell.source)
+    text = INLINE.sub(lambda found: shown[found[1]], cell.source)
+    prose: NotebookNode = v4.new_markdown_cell(text.replace(WHEEL_MARK, wheel_address()))
+    return prose
 
 
 def _plain_markdown(texts: list[str]) -> list[str]:
-    text = re.sub(r"^:::.*$", "", f"\n\n{_BREAK}\n\n".join(texts), flags=re.MULTILINE)
+    text = f"\n\n{_BREAK}\n\n".join(texts)
     # Lessons link to their neighbours in the zip; the other pages are not in it.
     text = re.sub(r"\[([^\]]+)\]\(\.\./[^)]*\)", r"\1 (on the course site)", text)
     text = re.sub(r"\.qmd(#[\w-]+)?\)", ".ipynb)", text)
@@ -97,6 +122,11 @@ def write_notebook(page: Page, executed: NotebookNode, folder: Path) -> None:
     nbformat.write(reader_notebook(page, executed), folder / f"{page.name}.ipynb")
 
 
+def without_solutions(notebook: NotebookNode) -> NotebookNode:
+    notebook.cells = [c for c in notebook.cells if _ANSWER not in c.metadata.get("tags", [])]
+    return notebook
+
+
 def write_bundle(site: Path) -> None:
     """Write results.csv, zip the notebooks with all that they need, and build leaklab's wheel."""
     (site / "results.csv").write_text(results_csv(ROOT), "utf-8", newline="\n")
@@ -111,4 +141,7 @@ def write_bundle(site: Path) -> None:
         readme = (ROOT / "tools/bundle-readme.md").read_text("utf-8")
         (folder / "README.md").write_text(f"{readme}\n{''.join(contents)}", "utf-8")
         shutil.make_archive(str(site / "notebooks"), "zip", folder)
+        for path in folder.glob("*.ipynb"):
+            nbformat.write(without_solutions(nbformat.read(path, as_version=4)), path)
+        shutil.make_archive(str(site / "notebooks-for-class"), "zip", folder)
     wheel.make_wheel_in(ROOT / "pyproject.toml", site)

@@ -9,21 +9,27 @@ from fontTools import subset
 from fontTools.ttLib import TTFont
 from PIL import Image
 
+from .lesson_page import finish_lesson
+from .pages import WHEEL, WHEEL_MARK, wheel_address
+
 _ICON_RULE = re.compile(r'\.(bi-[\w-]+)::before \{ content: "\\([0-9a-f]+)"; \}\n?')
 # A code comment that starts with one of these marks its line.
-_MARKS = {"# <- leak": "line-leak", "# <- repair": "line-repair"}
-_DOWNLOADS = (
-    '<p class="downloads"><a download href="../notebooks/{}.ipynb">This lesson as a notebook</a> '
-    '<a download href="../notebooks.zip">All notebooks, ready to run (zip)</a></p>'
-)
+_MARKS = {f"# <- {mark}": f"line-{mark}" for mark in ("leak", "repair", "change")}
+
+
+def _name_the_wheel(soup: BeautifulSoup, link: str) -> None:
+    """assets/page.js turns `link` into the full address, wherever the site is served from."""
+    for text in soup.find_all(string=re.compile(WHEEL_MARK)):
+        before, _, after = str(text).partition(WHEEL_MARK)
+        wheel = soup.new_tag("span", attrs={"data-wheel": link}, string=wheel_address())
+        text.replace_with(before, wheel, after)
 
 
 def finish_page(path: Path) -> None:
     soup = BeautifulSoup(path.read_text("utf-8"), "html.parser")
-    # Quarto would warn of these links, since their targets are made after it has finished.
     if path.parent.name == "tutorials":
-        links = BeautifulSoup(_DOWNLOADS.format(path.stem), "html.parser")
-        soup.select("#title-block-header")[0].append(links)
+        finish_lesson(soup, path.stem)
+    _name_the_wheel(soup, f"../{WHEEL}" if path.parent.name == "tutorials" else WHEEL)
     # Quarto takes any HTML from a cell for a widget, and asks another host for its libraries.
     for script in soup.select("head script"):
         if re.search(r"npm/(requirejs|jquery)@|define\('jquery'", str(script)):
@@ -32,12 +38,17 @@ def finish_page(path: Path) -> None:
         for mark, style in _MARKS.items():
             if comment.text.startswith(mark) and comment.parent:
                 comment.parent["class"] = style
+    # A line that wraps on a phone hangs below its own start.
+    for line in soup.select("main code.sourceCode > span"):
+        if indent := len(line.text) - len(line.text.lstrip(" ")):
+            line["style"] = f"--indent:{indent}ch"
     for table in soup.select("main table"):
         table.wrap(soup.new_tag("div", attrs={"class": "table-scroll"}))
     # On a phone, an error or a range goes below its mean.
     for cell in soup.select("main td"):
         if parts := re.fullmatch(r"([−\d.,%]+ )([±(].*)", cell.string or ""):
-            cell.string = parts[1]
+            unit = "%" * (parts[2].endswith("%") and "%" not in parts[1])
+            cell.string = f"{parts[1].strip()}{unit} "
             cell.append(soup.new_tag("span", attrs={"class": "error"}, string=parts[2]))
     # Whatever scrolls sideways must be reachable from the keyboard.
     for scrolling in soup.select("main pre, .table-scroll"):

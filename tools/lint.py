@@ -27,9 +27,7 @@ def python(*arguments: str) -> None:
         raise BuildError(f"{' '.join(arguments[:2])} failed.")
 
 
-def lint() -> None:
-    python("ruff", "check", ".")
-    python("ruff", "format", "--check", ".")
+def lint_pages() -> None:
     with tempfile.TemporaryDirectory() as folder:
         for page in all_pages():
             notebook = page.notebook()
@@ -37,6 +35,12 @@ def lint() -> None:
             notebook.cells.append(v4.new_code_cell(used))
             nbformat.write(notebook, Path(folder) / f"{page.name}.ipynb")
         python("ruff", "check", "--config", "pyproject.toml", *_LESSON_RULES, folder)
+
+
+def lint() -> None:
+    python("ruff", "check", ".")
+    python("ruff", "format", "--check", ".")
+    lint_pages()
     python("mypy")
     if subprocess.call(["lint-imports", "--no-cache"], cwd=ROOT):
         raise BuildError("An import breaks the rules in pyproject.toml.")

@@ -2,8 +2,10 @@
 
 import ast
 import linecache
+import os
 import re
 import sys
+import tomllib
 import types
 from dataclasses import dataclass
 from pathlib import Path
@@ -14,6 +16,8 @@ from nbformat import NotebookNode, v4
 
 from leaklab.course.kept_runs import sidebar_pages
 
+from .fences import with_blocks
+
 ROOT = Path(__file__).resolve().parent.parent
 BUILD = ROOT / "_build"
 SITE = ROOT / "_site"
@@ -22,10 +26,28 @@ KERNEL = {"name": "python3", "display_name": "Python 3", "language": "python"}
 _CODE_CELL = re.compile(r"^```\{python\}\n(.*?)\n```$", re.MULTILINE | re.DOTALL)
 OPTION = re.compile(r"^#\| ?(.*)\n", re.MULTILINE)
 INLINE = re.compile(r"`\{python\} ([^`]+)`")
+CHECK = "with checked():"
+_VERSION = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]["version"]
+WHEEL = f"leaklab-{_VERSION}-py3-none-any.whl"
+WHEEL_MARK = "LEAKLAB_WHEEL"
+
+
+def wheel_address() -> str:
+    """Where the published site has the wheel, or else its name alone."""
+    home = os.environ.get("SITE_URL", "").rstrip("/")
+    return f"{home}/{WHEEL}" if home else WHEEL
 
 
 class BuildError(Exception):
     """A failure whose message says all that the author needs."""
+
+
+@dataclass(frozen=True)
+class Exercise:
+    starter: str
+    check: str
+    solution: str
+    in_page: bool
 
 
 @dataclass(frozen=True)
@@ -59,6 +81,30 @@ class Page:
         """The source of each cell."""
         return [OPTION.sub("", cell) for cell in _CODE_CELL.findall(self.text)]
 
+    def _cells(self) -> list[tuple[NotebookNode, set[str]]]:
+        return list(
+            with_blocks(
+                v4.new_code_cell(OPTION.sub("", part)) if at % 2 else v4.new_markdown_cell(part)
+                for at, part in enumerate(_CODE_CELL.split(self.text))
+            )
+        )
+
+    def code_in(self, block: str) -> list[str]:
+        """The source of each cell inside blocks of that class."""
+        return [
+            c.source for c, blocks in self._cells() if c.cell_type == "code" and block in blocks
+        ]
+
+    @property
+    def exercises(self) -> list[Exercise]:
+        found: list[tuple[list[str], bool]] = []
+        for cell, blocks in self._cells():
+            if "start-exercise" in blocks:
+                found.append(([], "notebook" not in blocks))
+            if cell.cell_type == "code" and "exercise" in blocks:
+                found[-1][0].append(cell.source)
+        return [Exercise(code[0], code[1], code[2], in_page) for code, in_page in found]
+
     def notebook(self) -> NotebookNode:
         """The code alone, for linting and for longer runs."""
         cells = list(map(v4.new_code_cell, self.code))
@@ -67,7 +113,10 @@ class Page:
 
     def definitions(self) -> types.ModuleType:
         """The page's imports, functions and CONSTANTS, without running its simulations."""
-        code = "\n".join(self.code)
+        readers = self.code_in("live") + [
+            part for e in self.exercises for part in (e.starter, e.check, e.solution)
+        ]
+        code = "\n".join(cell for cell in self.code if cell not in readers)
         kept = [node for node in ast.parse(code).body if _is_definition(node)]
         module = sys.modules[f"lesson_{self.name}"] = types.ModuleType(f"lesson_{self.name}")
         # So that tracebacks and inspect.getsource can show the code.

@@ -1,6 +1,7 @@
 """Quarto's post-render step: check the runs, finish the pages, and add the downloads."""
 
 import os
+import shutil
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -15,6 +16,7 @@ from tools.downloads import write_bundle, write_notebook
 from tools.finish import finish_page, shrink_figures, trim_icons
 from tools.notebooks import without_warnings
 from tools.pages import ROOT, BuildError, Page, all_pages
+from tools.runtime import runtime
 
 
 def _check_and_offer(page: Page, site: Path) -> None:
@@ -32,6 +34,8 @@ def main() -> None:
         finish_page(path)
         shrink_figures(path)
     pages = [page for page in all_pages() if site / page.path.with_suffix(".html") in rendered]
+    if any(page.code_in("live") or page.exercises for page in pages):
+        shutil.copytree(runtime(), site / "live", dirs_exist_ok=True)
     # Each notebook waits for pandoc.
     with ThreadPoolExecutor() as pool:
         list(pool.map(lambda page: _check_and_offer(page, site), pages))

@@ -1,31 +1,35 @@
--- What a page's source leaves unsaid: which code is folded, solutions, and parts of its head.
-
-local FOLDED = { setup = "Imports and settings", fig = "Code for the figure", lab = "Code for the lab" }
+-- The parts of every page's head, and the blocks that fold.
 
 local function html(text)
   return pandoc.RawBlock("html", text)
 end
 
-local function fold(cell)
-  local label = cell.identifier:gsub("^cell%-", ""):match("^%a+")
-  return cell:walk({
-    CodeBlock = function(code)
-      local summary = code.attributes["code-summary"] or FOLDED[label]
-      if summary and code.classes:includes("cell-code") then
-        code.attributes["code-fold"], code.attributes["code-summary"] = "true", summary
-        return code
-      end
-    end,
-  })
+local function folded(class, identifier, summary, content)
+  local id = identifier ~= "" and string.format(' id="%s"', identifier) or ""
+  local title = pandoc.Inlines({ pandoc.RawInline("html", "<summary>") })
+    .. summary .. { pandoc.RawInline("html", "</summary>") }
+  return pandoc.Blocks({ html(string.format('<details class="%s"%s>', class, id)), pandoc.Plain(title) })
+    .. content .. { html("</details>") }
+end
+
+local function questions(div)
+  local list = pandoc.Blocks({})
+  for _, section in ipairs(pandoc.structure.make_sections(div.content)) do
+    if section.t == "Div" and section.classes:includes("section") then
+      local heading = section.content:remove(1)
+      list:extend(folded("question", section.identifier, heading.content, section.content))
+    else
+      list:insert(section)
+    end
+  end
+  return pandoc.Div(list, div.attr)
 end
 
 function Div(div)
-  if div.classes:includes("cell") then
-    return fold(div)
-  elseif div.classes:includes("answer") then
-    div.content:insert(1, html('<details class="answer"><summary>Solution</summary>'))
-    div.content:insert(html("</details>"))
-    return div.content
+  if div.classes:includes("answer") then
+    return folded("answer", div.identifier, pandoc.Inlines("Solution"), div.content)
+  elseif div.classes:includes("questions") then
+    return questions(div)
   end
 end
 
@@ -39,5 +43,6 @@ function Pandoc(page)
       ))
     end
   end
+  quarto.doc.include_text("in-header", '<script defer src="/assets/page.js"></script>')
   return page
 end

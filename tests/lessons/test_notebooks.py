@@ -1,4 +1,8 @@
 import re
+import subprocess
+import sys
+import zipfile
+from itertools import pairwise
 from pathlib import Path
 
 import nbformat
@@ -10,7 +14,7 @@ from leaklab.course.kept_runs import COLUMNS
 from tests.lessons.printed import Printed, check_band, check_figures, check_notebook, claims_of
 from tools.bands import KEY, read_bands, reseed
 from tools.notebooks import run_notebook
-from tools.pages import ROOT, find_page, lessons
+from tools.pages import CHECK, ROOT, find_page, lessons
 
 LESSONS = [page.name for page in lessons()]
 _PARTS = yaml.safe_load((ROOT / "_quarto.yml").read_text("utf-8"))["website"]["sidebar"]["contents"]
@@ -20,6 +24,10 @@ ROUTES = [
     if part.get("section") == "Measure it"
     for name in part["contents"]
 ]
+
+
+def is_solution(cell):
+    return "solution" in cell.metadata.get("tags", [])
 
 
 def download(bundle, lesson):
@@ -33,7 +41,13 @@ def test_notebook_prints_numbers_inside_its_bands(lesson, bundle, request):
         cell.get("outputs", []).clear()
     if (seed := request.config.getoption("seed")) is not None:
         reseed(notebook, seed)
+    exercises = find_page(lesson).exercises
+    for exercise in exercises:
+        after = [cell.source for cell in notebook.cells].index(exercise.solution.strip()) + 1
+        notebook.cells.insert(after, nbformat.v4.new_code_cell(exercise.check))
     check_notebook(lesson, run_notebook(notebook, bundle, lesson))
+    verdicts = [c.outputs[0].text for c in notebook.cells if CHECK in c.source]
+    assert [text.partition(".")[0] for text in verdicts] == ["Not yet", "Right"] * len(exercises)
 
 
 @pytest.mark.parametrize("lesson", LESSONS)
@@ -51,7 +65,8 @@ def test_moving_the_leak_into_the_repair_breaks_a_band(lesson, bundle):
     # The first table of results is enough to show it.
     last = next(at for at, cell in enumerate(code) if "'results': [{" in str(cell.outputs))
     notebook.cells = code[: last + 1]
-    [cell] = [cell for cell in notebook.cells if repair in cell.source]
+    loops = find_page(lesson).code_in("live")
+    [cell] = [c for c in notebook.cells if repair in c.source and c.source not in loops]
     cell.source = cell.source.replace(repair, leak)
     printed = Printed(run_notebook(notebook, bundle, lesson))
     with pytest.raises(AssertionError, match=r"leak_free.*outside its band"):
@@ -81,7 +96,7 @@ def test_the_visible_number_is_the_one_checked(bundle):
 
 def test_a_figure_cell_with_no_image_fails(bundle):
     notebook = download(bundle, "groups")
-    next(cell for cell in notebook.cells if cell.metadata.get("tags")).outputs = []
+    next(cell for cell in notebook.cells if "figure" in cell.metadata.get("tags", [])).outputs = []
     with pytest.raises(AssertionError, match="has no image"):
         check_figures(notebook)
 
@@ -91,9 +106,14 @@ def test_notebook_reads_cleanly_in_jupyter(lesson, bundle):
     notebook = download(bundle, lesson)
     nbformat.validate(notebook)
     page = find_page(lesson)
-    assert [c.source for c in notebook.cells if c.cell_type == "code"] == list(
-        map(str.strip, page.code)
-    )
+    code = [cell.source for cell in notebook.cells if cell.cell_type == "code"]
+    assert [re.sub("# Run this cell to check.*\n", "", c) for c in code] == [
+        cell.strip() for cell in page.code
+    ]
+    # JupyterLab folds a solution up to the next cell that has a heading.
+    for cell, after in pairwise(notebook.cells):
+        if is_solution(cell) and not is_solution(after):
+            assert after.source.startswith("#") and after.cell_type == "markdown", after.source
     opening = page.text.split("---", 2)[2].split()[:4]
     assert notebook.cells[1].source.split()[:4] == opening
     for cell in notebook.cells:
@@ -104,6 +124,21 @@ def test_notebook_reads_cleanly_in_jupyter(lesson, bundle):
     text = nbformat.writes(notebook)
     assert ROOT.as_posix() not in text
     assert not re.search(r"site-packages|/tmp/|ipykernel_\d", text)
+
+
+def test_the_class_zip_has_starters_and_no_solutions(site, bundle, tmp_path):
+    with zipfile.ZipFile(site / "notebooks-for-class.zip") as archive:
+        archive.extractall(tmp_path)
+    assert {p.name for p in tmp_path.iterdir()} >= {"leaklab", "requirements.txt", "results.csv"}
+    for page in lessons():
+        cells = [cell.source for cell in download(tmp_path, page.name).cells]
+        assert "#### Solution" not in cells
+        assert not {code.strip() for code in page.code_in("answer")} & set(cells)
+        assert {exercise.starter.strip() for exercise in page.exercises} <= set(cells)
+        assert cells == [c.source for c in download(bundle, page.name).cells if not is_solution(c)]
+    # No cell that is left may use a name that only a solution defined.
+    undefined = [sys.executable, "-m", "ruff", "check", "--isolated", "--select=F821"]
+    subprocess.run([*undefined, *tmp_path.glob("*.ipynb")], check=True)
 
 
 def test_results_file_has_every_banded_result_once(site, bundle):

@@ -36,7 +36,7 @@ def project(tmp_path):
     folder = tmp_path / "my course"
     for name in ("assets", "src", "tools"):
         shutil.copytree(ROOT / name, folder / name, ignore=lambda *_: ["__pycache__"])
-    for name in ("references.bib", "favicon.svg"):
+    for name in ("references.bib", "favicon.svg", "pyproject.toml"):
         shutil.copy(ROOT / name, folder)
     config = (ROOT / "_quarto.yml").read_text("utf-8")
     config = re.sub(r"(?s)  sidebar:.*?(?=  page-footer)", SIDEBAR, config)
@@ -65,7 +65,8 @@ def test_a_page_that_needs_results_says_what_to_run_and_never_gets_stale_ones(pr
     assert not render(project, "toy")[0]
     page = BeautifulSoup((project / "_site/tutorials/toy.html").read_text("utf-8"), "html.parser")
     assert "The mean is 0.50." in page.main.text
-    assert [s.text for s in page.select("details summary")] == ["Imports and settings", "Solution"]
+    assert [s.text for s in page.select("details summary")] == ["Solution"]
+    assert len(page.select(".backstage")) == len(page.select("#show-code")) == 1
     notebook = nbformat.read(project / "_site/notebooks/toy.ipynb", as_version=4)
     assert "The mean is 0.50." in [cell.source for cell in notebook.cells]
     assert not render(project, "ranking")[0]

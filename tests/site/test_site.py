@@ -99,6 +99,6 @@ def test_the_icon_uses_the_palette(site):
 
 def test_the_site_holds_nothing_but_its_pages_and_their_files(site):
     folders = {path.name for path in site.iterdir() if path.is_dir()}
-    assert folders == {"assets", "index_files", "notebooks", "site_libs", "tutorials"}
+    assert folders == {"assets", "index_files", "live", "notebooks", "site_libs", "tutorials"}
     pages = {path.relative_to(site).as_posix() for path in site.rglob("*.html")}
     assert pages == {*PAGES, "404.html"}
