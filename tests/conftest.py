@@ -1,10 +1,14 @@
+import os
+import re
+import shutil
+import subprocess
 import zipfile
 
 import pytest
 from hypothesis import settings
 from threadpoolctl import threadpool_limits
 
-from tools.pages import SITE
+from tools.pages import ROOT, SITE
 
 pytest.register_assert_rewrite("tests.lessons.bands", "tests.lessons.printed")
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
@@ -20,6 +24,17 @@ def one_thread():
     # The test workers already use every core.
     with threadpool_limits(1):
         yield
+
+
+@pytest.fixture(scope="session")
+def needs_r():
+    """.ci/run installs R and requires it. Elsewhere its tests may be skipped."""
+    wanted = re.findall(r"(?m)^r-(?!base)([\w.]+)", (ROOT / "tests/r-packages.txt").read_text())
+    listing = ["Rscript", "-e", "cat(tolower(rownames(installed.packages())))"]
+    have = subprocess.check_output(listing, text=True).split() if shutil.which("Rscript") else []
+    if missing := sorted(set(wanted) - set(have)):
+        reason = f"R lacks {', '.join(missing)}" if have else "no R: put Rscript on PATH"
+        (pytest.fail if os.environ.get("REQUIRE_R") else pytest.skip)(reason)
 
 
 @pytest.fixture(scope="session")

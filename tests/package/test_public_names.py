@@ -50,7 +50,6 @@ def test_every_library_that_the_package_imports_is_declared():
 )
 def test_docstring_example_runs(name):
     item = getattr(leaklab, name)
-    names = dict(vars(inspect.getmodule(item)))
-    example = doctest.DocTestParser().get_doctest(item.__doc__, names, name, None, 0)
+    example = doctest.DocTestParser().get_doctest(item.__doc__, {}, name, None, 0)
     failed, attempted = doctest.DocTestRunner().run(example)
     assert attempted and not failed

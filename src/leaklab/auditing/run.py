@@ -89,12 +89,13 @@ def audit(
     Examples:
         >>> import numpy as np
         >>> import pandas as pd
+        >>> from leaklab import audit
         >>> rng = np.random.default_rng(0)
         >>> ponds = pd.DataFrame(rng.normal(size=(30, 2)), columns=["depth", "newts"])
         >>> visits = ponds.loc[ponds.index.repeat(4)].reset_index(names="pond")
         >>> visits["newts"] += rng.normal(0, 0.3, 120)
         >>> report = audit(visits, "newts", group="pond", progress=False)
-        >>> [finding.kind for finding in report.findings]
+        >>> print([finding.kind for finding in report.findings])
         ['group']
     """
     given = dict(locals())

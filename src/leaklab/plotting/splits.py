@@ -49,7 +49,10 @@ def plot_splits(
 
     Examples:
         >>> from sklearn.model_selection import KFold
+        >>> from leaklab import plot_splits
         >>> figure = plot_splits(KFold(5), range(20))
+        >>> print(figure.labels.x)  # figure.show() draws it
+        Rows
     """
     splitters = cv if isinstance(cv, Mapping) else {type(cv).__name__: cv}
     rows, layouts = np.shape(X)[0], {}

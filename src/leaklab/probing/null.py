@@ -118,10 +118,12 @@ def null_check(
     Examples:
         >>> import numpy as np
         >>> from sklearn.linear_model import LinearRegression
+        >>> from leaklab import null_check
         >>> def no_test_set(X, y):
         ...     return LinearRegression().fit(X, y).score(X, y)
         >>> rng = np.random.default_rng(0)
-        >>> null_check(no_test_set, rng.normal(size=(30, 10)), rng.normal(size=30)).leaks
+        >>> X, y = rng.normal(size=(30, 10)), rng.normal(size=30)
+        >>> print(null_check(no_test_set, X, y).leaks)
         True
     """
     if metric is not None and metric not in _METRICS:

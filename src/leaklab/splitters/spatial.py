@@ -63,9 +63,11 @@ class SpatialBlocks(SpatialSplitter):
 
     Examples:
         >>> import pandas as pd
+        >>> from leaklab import SpatialBlocks
         >>> X = pd.DataFrame({"x": [0, 1, 20, 21], "y": 0, "rain": [5, 6, 7, 8]})
         >>> blocks = SpatialBlocks(10, n_splits=2, coords=["x", "y"])
-        >>> sorted(test.tolist() for _, test in blocks.split(X.set_index(["x", "y"])))
+        >>> splits = blocks.split(X.set_index(["x", "y"]))
+        >>> print(sorted(test.tolist() for _, test in splits))
         [[0, 1], [2, 3]]
     """
 
@@ -140,12 +142,13 @@ class DistanceMatchedFolds(SpatialSplitter):
 
     Examples:
         >>> import numpy as np
+        >>> from leaklab import DistanceMatchedFolds
         >>> cells = np.indices((50, 50)).reshape(2, -1).T
         >>> corners = np.repeat([[5, 5], [5, 45], [45, 5], [45, 45]], 10, axis=0)
         >>> sites = corners + np.random.default_rng(0).normal(size=(40, 2))
-        >>> folds = DistanceMatchedFolds(cells, n_splits=4).folds(sites, groups=sites)
-        >>> len(set(folds.tolist()))
-        4
+        >>> matched = DistanceMatchedFolds(cells, n_splits=4)
+        >>> print(np.unique(matched.folds(sites, groups=sites)))
+        [0 1 2 3]
     """
 
     def __init__(
