@@ -9,6 +9,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from leaklab.reading.files import read_source
 from tests.package.surveys import ponds, study_of
 
 TABLE = ponds()
@@ -315,3 +316,9 @@ def test_columns_that_need_a_decision_are_named_together(tmp_path):
         read(tmp_path, table.to_csv(index=False))
     assert "catalogNumber" not in str(stop.value)
     assert_clean(read(tmp_path, table.to_csv(index=False), exclude=["count", "water pH"]))
+
+
+def test_a_title_and_a_blank_line_do_not_switch_off_a_tab_files_quotes(tmp_path):
+    table = pd.DataFrame({"note": ["two\nlines", 'a "b"'] * 12, "y": range(24)})
+    (path := tmp_path / "titled.txt").write_text("Survey\n\n" + table.to_csv(sep="\t", index=False))
+    assert read_source(path, "y").table["note"].tolist() == table["note"].tolist()

@@ -18,9 +18,15 @@ class Source:
 
     table: pd.DataFrame
     unit: str = "row"
-    # Where the separator is a semicolon, "1.234" may well mean a thousand and more.
-    semicolons: bool = False
+    # For a text file: what parts its cells, and whether quotation marks enclose them.
+    separator: str = ""
+    quoted: bool = True
     notes: list[str] = field(default_factory=list)
+
+    @property
+    def semicolons(self) -> bool:
+        """Where they are the separator, "1.234" may well mean a thousand and more."""
+        return self.separator == ";"
 
 
 def check_size(rows: int, columns: int, most_rows: int) -> None:

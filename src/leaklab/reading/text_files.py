@@ -31,7 +31,7 @@ class _StrayQuoteError(ValueError):
 def read_text(path: Path, key: str, most_rows: int, encoding: str | None) -> Source:
     text, notes = _decode(path, encoding)
     separator = _separator(text, key)
-    tabs = separator == "\t"
+    tabs, quoted = separator == "\t", True
     try:
         found = tabulate_lines(_quoted(text, separator, path.name), key, path.name, most_rows, tabs)
     except _StrayQuoteError:
@@ -39,13 +39,20 @@ def read_text(path: Path, key: str, most_rows: int, encoding: str | None) -> Sou
             raise
         # Many tab files, GBIF's among them, never quote: there the mark is only a character.
         found = tabulate_lines(_unquoted(text), key, path.name, most_rows, tabs)
+        quoted = False
         notes.append("Some quotation marks enclose no whole cell, so they were read as text.")
-    return Source(found.table, "line", separator == ";", notes + found.notes)
+    return Source(found.table, "line", separator, quoted, notes + found.notes)
+
+
+def opener(path: Path) -> Callable[..., Any]:
+    """`open`, or its like for a compressed file."""
+    found: Callable[..., Any] = _OPENERS.get(path.suffix.lower(), open)
+    return found
 
 
 def _decode(path: Path, encoding: str | None) -> tuple[str, list[str]]:
     try:
-        with _OPENERS.get(path.suffix.lower(), open)(path, "rb") as file:
+        with opener(path)(path, "rb") as file:
             content = file.read(MOST_BYTES + 1)
     except (OSError, EOFError, lzma.LZMAError, zlib.error) as error:
         raise ValueError(f"{path.name} cannot be read: {error}.") from None
@@ -107,7 +114,7 @@ def _quoted(text: str, separator: str, name: str) -> Iterator[Line]:
             if last > first and _swallows_rows(row, before, separator):
                 raise _StrayQuoteError
             # Quotation marks on one line can swallow a tab, and leave the row short.
-            if separator == "\t" and len(row) < len(before) <= "\t".join(row).count("\t") + 1:
+            if separator == "\t" and 0 < len(row) < len(before) <= "\t".join(row).count("\t") + 1:
                 raise _StrayQuoteError
             before = row or before
             yield first, row
