@@ -35,8 +35,11 @@ from .plotting.theme import theme_leak as theme_leak
 from .plotting.theme import titled as titled
 from .plotting.tiles import plot_folds as plot_folds
 from .plotting.tiles import plot_roles as plot_roles
+from .probing.function import probe as probe
 from .probing.null import NullCheck as NullCheck
 from .probing.null import null_check as null_check
+from .probing.verdict import Probe as Probe
+from .probing.verdict import ProbeError as ProbeError
 from .splitters.distances import fold_distances as fold_distances
 from .splitters.distances import nearest_distances as nearest_distances
 from .splitters.fold_numbers import group_folds as group_folds

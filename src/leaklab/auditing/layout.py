@@ -11,7 +11,7 @@ from .results import Results
 _NO_FINDING = "Nothing stood out. That does not show that your score is honest."
 _BLIND_SPOTS = (
     "An audit sees the table, not your script. It cannot see predictors screened, models tuned or "
-    "gaps filled before the split (leaklab.null_check tests for some of these), near copies, a "
+    "gaps filled before the split (leaklab probe tests for those), near copies, a "
     "moderate proxy, a structure with no column, or new conditions."
 )
 

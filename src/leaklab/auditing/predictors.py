@@ -20,6 +20,10 @@ _COUNTERS = "identifiers, or numbers that count the rows (keep them with --inclu
 _CODE = re.compile(r"\w*[^\W\d]\w*[ ._/-]?\d[\w./-]*|\d+([a-zA-Z]|([-/_]\w+)+)|\d+")
 
 
+class NoPredictorsError(ValueError):
+    """Every column has another role, or was left out."""
+
+
 def choose_predictors(
     reader: Reader,
     table: pd.DataFrame,
@@ -53,7 +57,7 @@ def choose_predictors(
         raise _needing_a_decision(undecided)
     left_out += [f"{listed(names, 12)}: {reason}." for reason, names in dropped.items()]
     if not kept:
-        raise ValueError(
+        raise NoPredictorsError(
             "No predictors are left. Group, time and coordinate columns are predictors only if "
             "you name them with --include or --predictors. " + " ".join(left_out)
         )

@@ -15,6 +15,7 @@ LESSONS = {
     "time": "Time",
     "copies": "Duplicates and oversampling",
     "proxies": "Predictors you will not have",
+    "your-script": "Probe your own script",
 }
 _FINDING_KEYS = ["kind", "columns", "message", "options", "command", "score"]
 

@@ -1,0 +1,42 @@
+"""The audit's options, by name. The probe shares some of them."""
+
+import argparse
+from pathlib import Path
+
+_EITHER = {"action": argparse.BooleanOptionalAction}
+_MANY = {"nargs": "+", "action": "extend", "metavar": "COL"}
+OPTIONS: dict[str, dict[str, object]] = {
+    "table": {"metavar": "FILE", "nargs": "?", "help": "a CSV, TSV, Excel or ods file"},
+    "--response": {"required": True, "metavar": "COL", "help": "the column to predict"},
+    "--predictors": _MANY | {"help": "by default, every other usable column"},
+    "--exclude": _MANY | {"help": "columns that are not predictors"},
+    "--include": _MANY | {"help": "predictors that would be left out by default"},
+    "--group": _MANY
+    | {"help": "what rows share; also site+plot, sample:prefix, date:month or date:year"},
+    "--time": {"metavar": "COL", "help": "dates, or numbers such as years"},
+    "--coords": {"nargs": 2, "metavar": ("X", "Y"), "help": "the sites' coordinates"},
+    "--lonlat": _EITHER | {"help": "whether the coordinates are degrees"},
+    "--predict-at": {"metavar": "FILE", "help": "coordinates of the places to predict"},
+    "--background": _EITHER | {"help": "whether the zeros are background points"},
+    "--drop-copies": {"action": "store_true", "help": "keep one of each set of copied rows"},
+    "--json": {"action": "store_true", "help": "print the report as JSON"},
+    "--folds": {"metavar": "OUT.csv", "type": Path, "help": "write each row's folds"},
+    "--seed": {"type": int, "default": 0, "help": "for the folds and the model (default 0)"},
+    "--task": {"choices": ["regression", "classification"], "help": "if classes are numbered"},
+    "--categorical": _MANY | {"help": "columns of classes that look like numbers"},
+    "--sheet": {"metavar": "NAME", "help": "the sheet of a workbook"},
+    "--encoding": {"metavar": "NAME", "help": "of a text file, such as cp1250"},
+    "--decimal": {"choices": ["point", "comma"], "help": "if the file leaves it unclear"},
+    "--day-first": {"action": "store_true", "default": None, "help": "03/04 is in April"},
+    "--month-first": {
+        "action": "store_false",
+        "dest": "day_first",
+        "default": None,
+        "help": "03/04 is in March",
+    },
+}
+
+
+def add_options(parser: argparse.ArgumentParser, options: dict[str, dict[str, object]]) -> None:
+    for name, settings in options.items():
+        parser.add_argument(name, **settings)  # type: ignore[arg-type]

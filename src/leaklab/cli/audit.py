@@ -1,0 +1,49 @@
+"""`leaklab audit`."""
+
+import argparse
+import json
+from pathlib import Path
+from typing import Any
+
+from .arguments import OPTIONS, add_options
+
+_LISTS = ["predictors", "exclude", "include", "group", "categorical"]
+
+
+def add_parser(commands: Any) -> None:
+    parser = commands.add_parser(
+        "audit",
+        prog="leaklab audit",
+        usage="%(prog)s FILE --response COL [options]",
+        help="check how much random folds flatter a model of your table",
+        description="Score a model under random folds and under each structure that you declare, "
+        "and look for leaks. Exits with 0 when it ran, whatever it found, and 2 on bad input.",
+        epilog="Example: leaklab audit chicks.csv --response ticks --group brood. "
+        "The limit is 200,000 rows, 10,000 columns, 12 million cells and 250 MB.",
+    )
+    add_options(parser, OPTIONS)
+    parser.set_defaults(run=run, parser=parser)
+
+
+def run(options: dict[str, Any], parser: argparse.ArgumentParser) -> int:
+    # An option that takes any number of columns also swallows a file that follows it.
+    for names in (options[name] or [] for name in _LISTS):
+        for name in names[1:]:
+            if options["table"] is None and Path(name).expanduser().is_file():
+                options["table"] = name
+                names.remove(name)
+    if options["table"] is None:
+        parser.error("give the FILE to audit, as a path that exists")
+    as_json, folds = options.pop("json"), options.pop("folds")
+    # Loaded only now, so that --help and usage errors come at once.
+    from ..auditing.fold_file import check_output
+    from ..auditing.run import audit
+
+    if folds:
+        inputs = [options["table"], options["predict_at"]]
+        check_output(folds, [Path(name).expanduser() for name in inputs if name])
+    report = audit(**options)
+    print(json.dumps(report.to_dict(), indent=2) if as_json else report, flush=True)
+    if folds:
+        report.write_folds(folds)
+    return 0

@@ -1,0 +1,147 @@
+"""The runs so far, and what they show."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from ..arrays import Floats
+from .echoes import Change, Question, interval, p_value, questions_for
+from .nudges import Nudger, Pair
+from .predictions import Coder, Output
+from .scales import on_scale_of
+from .subject import Subject
+from .verdict import Echo, ProbeError
+
+DOES_NOT_REACT = (
+    "so the script was not tested. It may read its old file and not the one that it is given, "
+    "reuse saved results, or model another column than {response!r}."
+)
+OUT_OF_LINE = (
+    "Number the rows as soon as you have read them, before any is dropped or sorted, and give "
+    "each prediction with that number."
+)
+ADD_OBSERVED = (
+    "If that is already so, add a column `observed`, with each row's response as the script saw "
+    "it, which settles the matter."
+)
+
+
+@dataclass
+class Evidence:
+    subject: Subject
+    nudger: Nudger
+    nudged: list[Change] = field(default_factory=list)
+    planted: list[Change] = field(default_factory=list)
+    # 1 or -1 once the script's own copy of the response has been seen to follow ours.
+    observed_direction: int = 0
+    scale: str = ""
+
+    def __post_init__(self) -> None:
+        self._coder = Coder(self.subject)
+        self._questions = questions_for(self.subject)
+        self._y: Floats | None = None
+        self._total, self._count = np.zeros((2, len(self.subject.y)))
+        self._tested = np.zeros(len(self.subject.y), dtype=bool)
+
+    @property
+    def mean_prediction(self) -> Floats:
+        return self._total / np.where(self._count, self._count, np.nan)
+
+    @property
+    def rows(self) -> int:
+        return int(self.subject.sizes[self._tested].sum())
+
+    def add_nudged(self, pair: Pair, outputs: list[Output]) -> None:
+        predicted = [self._predicted(output) for output in outputs]
+        for values in predicted:
+            self._total += np.nan_to_num(values)
+            self._count += ~np.isnan(values)
+        if self._y is None:
+            given = outputs[0].predicted.notna().any(axis="columns").to_numpy()
+            self._named = np.unique(outputs[0].rows[given])
+            self._y, self.scale = self._scaled(pair, predicted)
+        change = self._change(pair, predicted)
+        self._check_observed(change, outputs)
+        self._tested |= ~np.isnan(change.predicted)
+        self.nudged.append(change)
+        for question in self._questions:
+            question.add(change)
+
+    def check_numbering(self) -> None:
+        """Rows numbered after some were dropped run from 1 without a gap, and stop short."""
+        last = self._named.max()
+        is_gapless = len(self._named) == last + 1
+        if (
+            is_gapless
+            and not self.observed_direction
+            and (self.subject.first_row[~self._tested] > last).any()
+        ):
+            raise ProbeError(
+                f"The rows do not line up, it seems: the predictions are for the first "
+                f"{last + 1:,} of {len(self.subject.record):,} rows, as if some were dropped and "
+                f"the rest numbered again. {OUT_OF_LINE} {ADD_OBSERVED}"
+            )
+
+    def add_planted(self, pair: Pair, outputs: list[Output]) -> None:
+        self.planted.append(self._change(pair, [self._predicted(output) for output in outputs]))
+
+    def _scaled(self, pair: Pair, predicted: list[Floats]) -> tuple[Floats, str]:
+        # Nudged responses have another mean than the table's, so compare like with like.
+        y = self.subject.y
+        everything = np.concatenate([y, *(y[donors] for donors in pair)])
+        values, name = on_scale_of(np.concatenate([np.nan * y, *predicted]), everything)
+        return values[: len(y)], name
+
+    def _predicted(self, output: Output) -> Floats:
+        values = self._coder.predicted(output)
+        if np.isnan(values).all():
+            raise ProbeError("The analysis gave no predictions: every row's is missing.")
+        return values
+
+    def _change(self, pair: Pair, predicted: list[Floats]) -> Change:
+        assert self._y is not None
+        (a, b), ranks = pair, self.nudger.ranks
+        return Change(ranks[a] - ranks[b], self._y[a] - self._y[b], predicted[0] - predicted[1])
+
+    def _check_observed(self, change: Change, outputs: list[Output]) -> None:
+        first, second = map(self._coder.observed, outputs)
+        if first is None or second is None:
+            return
+        known = ~np.isnan(first - second)
+        seen, ours = np.sign(first - second)[known], np.sign(change.rank)[known]
+        if np.count_nonzero(ours) >= 10 and not seen.any():
+            stale = DOES_NOT_REACT.format(response=self.subject.response)
+            raise ProbeError(f"The observed values that were saved did not change, {stale}")
+        if np.count_nonzero(seen) < 5:
+            return
+        # Centring or ranking the response moves rows that we left alone, but then it moves all.
+        counted = (seen != 0) & ((ours != 0) | (np.count_nonzero(seen) < 0.9 * len(seen)))
+        agreement = (seen * ours)[counted].mean() if counted.any() else 0
+        if abs(agreement) >= 0.8:
+            self.observed_direction = int(np.sign(agreement))
+        elif not self.observed_direction:
+            raise ProbeError(
+                "The rows do not line up: the observed values that were saved are not those of "
+                f"the rows that they are numbered with. {OUT_OF_LINE} In tidymodels and caret, "
+                "`.row` and `rowIndex` count only the rows that they were given."
+            )
+
+    def echoes(self, direction: int, level: float) -> list[tuple[Echo, float]]:
+        """Each echo that could be measured, and its p-value. Together they err at `level`."""
+        measured: list[tuple[Question, Floats]] = [
+            (q, direction * pairs) for q in self._questions if (pairs := q.by_pair()) is not None
+        ]
+        # The row's own response is the question that every user asks, so it has half the level.
+        others = sum(question.kind != "own" for question, _ in measured)
+        found: dict[tuple[str, str | None], tuple[Echo, float]] = {}
+        for question, pairs in measured:
+            p = p_value(pairs)
+            share = 1 / (1 + bool(others)) if question.kind == "own" else 0.5 / others
+            if question.kind == "copies" and (own := found.get(("own", None))) and own[0].leaks:
+                # The other leak acts through each copy too, so only the excess counts.
+                copies = self.subject.sizes[self.subject.is_copied].mean()
+                p = max(p, p_value(pairs - copies * measured[0][1]))
+            key = question.kind, question.column
+            if key not in found or p < found[key][1]:
+                found[key] = Echo(*key, *interval(pairs), leaks=p < share * level), p
+        return list(found.values())

@@ -1,0 +1,160 @@
+"""Run pairs of nudged tables until there is a verdict."""
+
+import sys
+from collections.abc import Callable, Iterable, Iterator
+from itertools import islice
+
+import numpy as np
+from tqdm import tqdm
+
+from ..arrays import Floats, Integers
+from . import controls
+from .evidence import ADD_OBSERVED, DOES_NOT_REACT, OUT_OF_LINE, Evidence
+from .nudges import Nudger, Pair
+from .predictions import Output
+from .subject import Subject
+from .verdict import Echo, Probe, ProbeError
+
+# The chance of any false alarm, over all the questions and all the looks at the evidence.
+LEVEL = 0.015
+FEWEST_RUNS, USUAL_RUNS, MOST_RUNS = 20, 40, 160
+_LOOKS = [5, 10, 20, 30, 40, 60, 80, 120, 200]
+# An echo with a p-value below this is worth more runs.
+_PROMISING = 0.15
+# An analysis is not cleared while its own echo could be as large as this.
+_TOO_VAGUE = 0.25
+
+# Runs the analysis once for each set of donor rows, and gives the outputs in the same order.
+RunAll = Callable[[list[Integers]], Iterable[Output]]
+
+
+def check_arguments(runs: object, seed: object) -> None:
+    if runs is not None and not (isinstance(runs, int | np.integer) and FEWEST_RUNS <= runs <= 1e4):
+        raise ValueError(f"runs must be a whole number from {FEWEST_RUNS} to 10,000, not {runs!r}.")
+    if not isinstance(seed, int | np.integer) or seed < 0:
+        raise ValueError(f"The seed must be a whole number from 0 up, not {seed!r}.")
+
+
+class Trial:
+    def __init__(
+        self, subject: Subject, run_all: RunAll, runs: int | None, seed: int, progress: bool
+    ) -> None:
+        self.subject, self.run_all, self.runs = subject, run_all, runs
+        self.rng, self.planting = np.random.default_rng(seed).spawn(2)
+        self.evidence = Evidence(subject, Nudger.of(subject.y))
+        self.direction = 0
+        self.places: Iterator[Floats] | None = None
+        self.bar = tqdm(
+            total=(runs or USUAL_RUNS) + 2,
+            disable=not progress,
+            delay=1,
+            leave=False,
+            # A log needs far fewer lines than a terminal.
+            mininterval=0.2 if sys.stderr.isatty() else 5,
+            smoothing=0,
+            bar_format="leaklab: run {n} of {total}, about {remaining} left",
+        )
+
+    def verdict(self) -> Probe:
+        last = (self.runs or MOST_RUNS) // 2
+        looks = [look for look in _LOOKS if look < last] + [last]
+        with self.bar:
+            for look in looks:
+                self._nudge_until(look)
+                # The level is shared out in advance, so stopping early adds no false alarms.
+                level = LEVEL * (0.5 if look == last else 0.5 / (len(looks) - 1))
+                echoes = self.evidence.echoes(self.direction or 1, level)
+                if look >= 10 and not any(echo.leaks for echo, _ in echoes):
+                    self._prove_tested(final=look >= min(last, USUAL_RUNS // 2))
+                    echoes = self.evidence.echoes(self.direction or 1, level)
+                if look == last or self._is_settled(echoes, look):
+                    break
+        return self._result([echo for echo, _ in echoes])
+
+    def _run(self, pairs: list[Pair], add: Callable[[Pair, list[Output]], None]) -> None:
+        self.bar.total = max(self.bar.total or 0, self.bar.n + 2 * len(pairs))
+        outputs = []
+        for output in self.run_all([self.subject.rows_from(run) for p in pairs for run in p]):
+            outputs.append(output)
+            self.bar.update()
+            if len(outputs) == 2:
+                add(pairs.pop(0), outputs)
+                outputs = []
+
+    def _nudge_until(self, look: int) -> None:
+        evidence = self.evidence
+        while count := min(20, look - len(evidence.nudged)):
+            self._run([evidence.nudger.random(self.rng) for _ in range(count)], evidence.add_nudged)
+        # Labels may well sit out a nudge, but not a planted signal too.
+        while not controls.reacts(evidence.nudged + evidence.planted):
+            if not evidence.rows:
+                raise ProbeError(
+                    "No row was predicted in both runs of a pair. Predict every row by "
+                    "cross-validation, or set a seed for the split."
+                )
+            if not self._plant():
+                stale = DOES_NOT_REACT.format(response=self.subject.response)
+                raise ProbeError(f"The predictions did not react to the response at all, {stale}")
+
+    def _plant(self) -> bool:
+        evidence = self.evidence
+        self.places = self.places or controls.places_to_plant(
+            self.subject, evidence.mean_prediction
+        )
+        pairs = [evidence.nudger.planted(along, self.planting) for along in islice(self.places, 1)]
+        self._run(pairs[:], evidence.add_planted)
+        return bool(pairs)
+
+    def _prove_tested(self, final: bool) -> None:
+        evidence = self.evidence
+        evidence.check_numbering()
+        while not self.direction:
+            self.direction = controls.direction(evidence.planted, evidence.nudged)
+            if self.direction or (evidence.planted and not final):
+                return
+            if not self._plant():
+                self.direction = evidence.observed_direction
+                if not self.direction:
+                    raise ProbeError(
+                        "The predictions changed from run to run, but did not show a signal that "
+                        "was planted in the response, so the script was not tested. Either the "
+                        "rows do not line up, or it does not read the table it is given. "
+                        f"{OUT_OF_LINE} {ADD_OBSERVED}"
+                    )
+
+    def _is_settled(self, echoes: list[tuple[Echo, float]], look: int) -> bool:
+        undecided = [p for echo, p in echoes if not echo.leaks]
+        if len(undecided) < len(echoes):
+            # One leak is certain. A second gets a little longer to show.
+            return not undecided or look >= 20 or (look >= 10 and min(undecided) > _PROMISING)
+        is_enough = self.runs is None and look >= USUAL_RUNS // 2
+        return is_enough and min(undecided, default=1) > _PROMISING and not _is_vague(echoes)
+
+    def _result(self, echoes: list[Echo]) -> Probe:
+        evidence, notes = self.evidence, list(self.subject.notes)
+        findings = sorted((echo for echo in echoes if echo.leaks), key=lambda echo: -echo.echo)
+        if not findings and _is_vague([(echo, 1) for echo in echoes]):
+            raise ProbeError(
+                "The predictions are too few or too noisy to tell. Set a seed in the script, "
+                "predict every row, or ask for more runs."
+            )
+        asked = {echo.column for echo in echoes}
+        for name in [*self.subject.groups, *(self.subject.time or ())[:1]]:
+            if name not in asked:
+                raise ProbeError(
+                    f"Nothing could be asked about {name!r}: no tested row shares a group with "
+                    "another, or has a later date. Name another column, or leave it out."
+                )
+        if evidence.scale:
+            notes.append(f"Its size assumes that the analysis predicts {evidence.scale}.")
+        if self.direction < 0:
+            notes.append("The predictions fall as the response rises, and were turned over.")
+        if len(findings) > 1:
+            notes.append("One step can cause several echoes: repair the first, and probe again.")
+        runs = 2 * len(evidence.nudged + evidence.planted)
+        return Probe(bool(findings), findings, echoes, runs, evidence.rows, notes)
+
+
+def _is_vague(echoes: list[tuple[Echo, float]]) -> bool:
+    own = [echo for echo, _ in echoes if echo.kind in ("own", "copies")]
+    return min((echo.high - echo.echo for echo in own), default=1) > _TOO_VAGUE

@@ -1,0 +1,127 @@
+"""What the probe found, as data and in words."""
+
+import textwrap
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from ..auditing.results import LESSONS
+from ..wording import number
+
+_KINDS = {
+    "own": (
+        "its own response",
+        "Steps that do this: screening predictors, tuning, oversampling, encoding a factor or "
+        "filling gaps with the response before the split, or having no test set. Move each such "
+        "step inside the folds.",
+        ["your-script", "screening", "tuning", "preprocessing", "copies"],
+    ),
+    "copies": (
+        "the response that it shares with its copies in the table",
+        "Copies of a row are on both sides of the split. Keep one of each, or hold them out "
+        "together; leaklab audit lists them.",
+        ["copies"],
+    ),
+    "group": (
+        "the other rows of its {column}",
+        "The folds split each {column}, or a step before the split learned from its responses. "
+        "If the model is for a new {column}, hold each one out whole.",
+        ["groups"],
+    ),
+    "future": (
+        "rows with a later {column}",
+        "The folds train on the future, or a step such as smoothing looks ahead. If the model "
+        "is for forecasts, train only on earlier dates.",
+        ["time"],
+    ),
+}
+_SCALE = "An echo is 0 if predictions ignore those responses, and 1 if they repeat them."
+_BLIND_SPOTS = (
+    "The probe cannot see a predictor that is a proxy of the response, a step that ignores the "
+    "response, rows dropped for their response, nearness in space, a group or time that you did "
+    "not name, or anything that was done before the table was saved."
+)
+
+
+class ProbeError(ValueError):
+    """The probe could not tell whether the analysis leaks. The message says why."""
+
+
+@dataclass(frozen=True)
+class Echo:
+    """How far predictions followed one kind of response that they must not see.
+
+    Attributes:
+        kind: "own", "group", "future" or "copies".
+        column: The group or the time, for those kinds.
+        echo: The change in a prediction, for each unit of change in those responses.
+        low: The lower end of the echo's 95% confidence interval.
+        high: Its upper end.
+        leaks: Whether the echo is too large for chance.
+    """
+
+    kind: str
+    column: str | None
+    echo: float
+    low: float
+    high: float
+    leaks: bool
+
+    @property
+    def lessons(self) -> list[str]:
+        return _KINDS[self.kind][2]
+
+    @property
+    def message(self) -> str:
+        what, advice = (text.format(column=self.column) for text in _KINDS[self.kind][:2])
+        digits = 2 if max(abs(self.low), abs(self.high)) >= 0.1 else 3
+        echo, low, high = (number(value, digits) for value in (self.echo, self.low, self.high))
+        size = f"echo {echo} (95% interval {low} to {high})"
+        if not self.leaks:
+            missed = number(max(self.high, self.high - self.echo), digits)
+            return (
+                f"No clear sign that a row's prediction follows {what}: {size}. A leak with an "
+                f"echo below about {missed} could have been missed."
+            )
+        lesson = LESSONS[self.lessons[0]]
+        return f"A row's prediction follows {what}: {size}. {advice} See the lesson “{lesson}”."
+
+
+@dataclass(frozen=True, repr=False)
+class Probe:
+    """The result of `probe`. Print it for the verdict in words; `to_dict()` gives it as data.
+
+    Attributes:
+        leaks: Whether any prediction followed a response that it must not see.
+        findings: The echoes that show a leak, largest first. Each has a `kind` ("own", "group",
+            "future" or "copies"), an `echo`, and the `low` and `high` ends of its 95% interval.
+        echoes: Every echo that was measured, leak or not.
+        runs: How many times the analysis ran.
+        rows: How many rows had their predictions tested.
+        notes: Rows that were left out, and anything that was assumed.
+    """
+
+    leaks: bool
+    findings: list[Echo]
+    echoes: list[Echo]
+    runs: int
+    rows: int
+    notes: list[str]
+
+    def to_dict(self) -> dict[str, Any]:
+        def described(echoes: list[Echo]) -> list[dict[str, Any]]:
+            return [asdict(e) | {"lessons": e.lessons, "message": e.message} for e in echoes]
+
+        return asdict(self) | {
+            "findings": described(self.findings),
+            "echoes": described(self.echoes),
+        }
+
+    def __repr__(self) -> str:
+        verdict = "The analysis leaks." if self.leaks else "No leak showed."
+        summary = f"{verdict} It ran {self.runs} times, and {self.rows:,} rows were tested."
+        items = [echo.message for echo in self.findings + [e for e in self.echoes if not e.leaks]]
+        listing = "\n".join(
+            textwrap.fill(item, 79, initial_indent="- ", subsequent_indent="  ") for item in items
+        )
+        closing = [" ".join([_SCALE, *self.notes]), _BLIND_SPOTS]
+        return "\n\n".join([summary, listing, *(textwrap.fill(text, 79) for text in closing)])
