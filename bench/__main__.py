@@ -1,10 +1,17 @@
 import argparse
 import importlib
 
-PARTS = ["live", "commands", "experiments", "scaling", "pages", "rates"]
+USUAL = ["live", "commands", "experiments"]
+# Each part, and the modules that it runs.
+PARTS = {name: [name] for name in [*USUAL, "scaling", "pages"]} | {
+    "rates": ["rates", "probe_rates"],
+    "audit-rates": ["rates"],
+    "probe-rates": ["probe_rates"],
+    "probe-speed": ["probe_speed"],
+}
 
 parser = argparse.ArgumentParser("python make.py bench")
 parser.add_argument("part", nargs="?", choices=PARTS, help="by default, the first three")
 chosen = parser.parse_args().part
-for part in [chosen] if chosen else PARTS[:3]:
-    importlib.import_module(f"bench.{part}").main()
+for module in PARTS[chosen] if chosen else USUAL:
+    importlib.import_module(f"bench.{module}").main()
