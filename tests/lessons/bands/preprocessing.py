@@ -1,6 +1,7 @@
 import numpy as np
+from pytest import approx
 
-from leaklab import fit
+from leaklab import fit, rmse, training_rows
 from tests.lessons.printed import near, rising
 from tools.pages import find_page
 
@@ -18,8 +19,6 @@ def nitrogen_slope(using):
 def check(printed):
     assert printed.number("makes to a prediction") < 1e-12
     assert near(printed.number("leak-free minus leaky RMSE"), 0.0001, 0.0003)
-    # One data set: the reference mean ± 4 SD.
-    assert near(printed.number("response_fill  leaky"), 0.942, 4 * 0.083)
 
     optimism = printed.table("preprocessing", "optimism")
     assert max(abs(optimism("scale")), abs(optimism("mean_fill"))) < 0.01
@@ -28,6 +27,7 @@ def check(printed):
     dial = printed.table("preprocessing_missing", "rmse")
     assert rising([dial(missing, "fresh") for missing in (0, 0.1, 0.2, 0.5, 0.7)])
     assert rising([-dial(missing) for missing in (0, 0.1, 0.2, 0.5, 0.7)])
+    assert dial(0) == dial(0, "leak_free") and near(dial(0), dial(0, "fresh"), 0.015)
 
     drawn, shares = printed.table("preprocessing_drawn", "rmse"), (0, 0.35, 0.7)
     assert all(near(drawn(missing), drawn(0), 0.04) for missing in shares)
@@ -51,9 +51,62 @@ def check(printed):
         cases = ("recorded", one_change, "blanked")
         assert rising([r2(case) - r2(case, "leak_free") for case in cases])
 
-    assert near(printed.number("recipe R²"), 0.075, 0.03)
-
     half = printed.table("preprocessing_half", "rmse")
     assert half("Training rows") < 0.9 * half("Training rows", "leak_free")
     large = printed.table("preprocessing_large", "optimism")
     assert near(large("response_fill"), optimism("response_fill"), 0.02)
+
+
+def check_loop(loop, lesson):
+    training = ("rows = ~lost", "rows = train & ~lost")
+    no_response, mean = (("[ones, a, y]", clues) for clues in ("[ones, a]", "[ones]"))
+    score = {}
+    for step, scheme, swaps in [
+        ("response_fill", "leaky", []),
+        ("response_fill", "leak_free", [training, no_response]),
+        ("mean_fill", "leaky", [mean]),
+        ("mean_fill", "leak_free", [training, mean]),
+    ]:
+        ran = loop(*swaps)
+        sites, folds = {name: ran[name] for name in "abcy"}, ran["folds"]
+        steps = {
+            "leaky": lesson.leaky_steps(sites),
+            "leak_free": lesson.leak_free_steps(sites, training_rows(folds)),
+        }
+        predicted = lesson.predictions(steps[scheme], sites, folds)[step]
+        assert ran["scores"][-1] == approx(rmse(sites["y"], predicted))
+        score[step, scheme] = np.mean(ran["scores"])
+
+    # The error on fresh data is 1.13, and a mean of 40 surveys has an error of 0.013.
+    assert score["response_fill", "leaky"] < 1.13 - 0.1
+    assert near(score["response_fill", "leak_free"], 1.13, 4 * 0.013)
+    assert near(np.mean(loop(training)["scores"]), score["response_fill", "leaky"], 0.02)
+    assert near(score["mean_fill", "leaky"], score["mean_fill", "leak_free"], 0.005)
+
+
+def means_in_the_loop(rows):
+    means = f"x = np.array([mass[{rows} & (host == h)].mean() for h in range(30)])[host]"
+    return ("        line = ", f"        {means}\n        line = ")
+
+
+ALL_TESTED = ("test = usual & (folds == fold)", "test = folds == fold")
+OTHER_SEED = ("default_rng(1)", "default_rng(2)")
+ATTEMPTS = {
+    1: {
+        "right": [
+            [means_in_the_loop("train"), OTHER_SEED],
+            [means_in_the_loop("train"), ("np.polyval(line, x[test])", "x[test]")],
+        ],
+        "wrong": [
+            [means_in_the_loop("(train | test)")],
+            [("np.polyval(line, x[test])", "mass[train].mean()")],
+            # Leaving out each pupa's own mass still lets its fold-mates in.
+            [("np.array(means)[host]", "(6 * np.array(means)[host] - mass) / 5")],
+        ],
+    },
+    2: {
+        "right": [[ALL_TESTED, OTHER_SEED], [ALL_TESTED, ("< 13", "< 15")]],
+        "wrong": [[("< 13", "< 99")], [("test = usual", "test = ~usual")]],
+    },
+}
+RECIPES = {"recipe": {"accuracy": (0.75, 0.85), "Brier score": (0.13, 0.17)}}
