@@ -1,5 +1,8 @@
+import numpy as np
+from pytest import approx
 from sklearn.neighbors import KNeighborsClassifier
 
+from leaklab import cv_neighbours, group_folds, random_folds
 from tests.lessons.printed import near, rising
 from tools.pages import find_page
 
@@ -34,14 +37,14 @@ def check_threshold_recipe():
 
 
 def check(printed):
-    # One data set: the long-run mean ± 4 SD.
-    assert near(printed.number("leaky RMSE"), 1.11, 4 * 0.09)
-    assert near(printed.number("leak_free RMSE"), 1.31, 4 * 0.1)
     rmse = printed.table("copies", "rmse")
     assert rising([-rmse(share) for share in SHARES])
     # The fresh error levels off above a half, by less than its Monte Carlo error can order.
     assert rising([rmse(share, "fresh") for share in (0, 0.1, 0.25, 0.5, 1)])
     assert all(near(rmse(s, "leak_free"), rmse(s, "fresh"), 0.025) for s in SHARES)
+    assert near(rmse(0), rmse(0, "leak_free"), 0.01)
+    # Single data sets have an SD of 0.09, so at a share of 0.1 their scores overlap.
+    assert 0 < rmse(0.1, "fresh") - rmse(0.1) < 0.09
 
     # scikit-learn on seeds 0 to 49 reproduces the published figures to the digit.
     assert printed.number("oversampled before the split") == 97.1
@@ -49,7 +52,6 @@ def check(printed):
     assert printed.number("higher before the split in") == 50
     assert printed.number("changes accuracy by") == 0.08
     assert printed.number("with no oversampling") == 92.2
-    assert near(printed.number("recipe recall"), 93.2, 4 * 0.8)
     smote = printed.table("copies_smote", "recall")
     assert smote("SMOTE") > smote("SMOTE", "leak_free")
 
@@ -71,3 +73,65 @@ def check(printed):
 
     linear = printed.table("copies_linear", "rmse")
     assert 0.95 < linear(1) / linear(1, "leak_free") < 1
+
+
+def check_loop(loop, lesson):
+    repair = ("rng.permutation(len(y)) % 5", "rng.permutation(150)[plot] % 5")
+    nearest = ("order[:3]", "order[:1]")
+    leaky, repaired = loop(), loop(repair)
+    for ran in (leaky, repaired):
+        assert ran["predicted"] == approx(cv_neighbours(ran["X"], ran["y"], ran["folds"], k=3))
+
+    # From the same random numbers, the loop draws the simulation's plots and folds.
+    one = ("range(20)", "range(1)")
+    for ran, deal in [
+        (loop(one), lambda rng, plot: random_folds(rng, len(plot), 5)),
+        (loop(one, repair), lambda rng, plot: group_folds(rng, plot, 5)),
+    ]:
+        rng = np.random.default_rng(1)
+        X, y, plot = lesson.merge_databases(rng, 0.5)
+        assert ran["scores"][0] == approx(lesson.rmse(y, cv_neighbours(X, y, deal(rng, plot), k=3)))
+
+    def mean(ran):
+        return np.mean(ran["scores"])
+
+    # The error on fresh plots is 1.31, and a mean of 20 surveys has an error of 0.022.
+    assert mean(leaky) < 1.31 - 0.1
+    assert near(mean(repaired), 1.31, 4 * 0.022)
+    gap = mean(loop(repair, nearest)) - mean(loop(nearest))
+    assert gap > 1.5 * (mean(repaired) - mean(leaky))
+
+
+def train_on(ponds):
+    return ("        # The 5 most", f"        train = {ponds}\n        # The 5 most")
+
+
+def key(columns):
+    return [("[number, plot, day, beetles, ph]", f"[{columns}]")]
+
+
+SPLIT_FIRST = ("np.where(newts[ponds], 9, 1)", "1")
+ATTEMPTS = {
+    1: {
+        "right": [
+            [("rng.permutation(len(ponds))", "rng.permutation(100)[ponds]")],
+            [
+                SPLIT_FIRST,
+                train_on("np.append(train, rng.choice(train[newts[train]], 64))"),
+                ("range(20)", "range(20, 40)"),
+            ],
+        ],
+        "wrong": [
+            [SPLIT_FIRST],
+            [SPLIT_FIRST, train_on("np.append(train, np.repeat(np.arange(10), 8))")],
+            [SPLIT_FIRST, train_on("train[newts[train]]")],
+        ],
+    },
+    2: {
+        "right": [key("plot, day, beetles"), key("plot, day, ph.round(1)")],
+        "wrong": [key("plot, day, beetles, ph"), key("plot, beetles"), key("day, beetles")],
+    },
+}
+RECIPES = {
+    "recipe": {"copies deleted": (8, 8), "recall": (0.94, 0.99), "specificity": (0.95, 0.98)},
+}
