@@ -1,15 +1,23 @@
 from math import sqrt
 
+import numpy as np
+from pytest import approx
+
 from tests.lessons.printed import near, rising
+from tools.pages import find_page
 
 LEAK = ("in_autumn = np.c_[condition]", "in_autumn = everything")
 TIES = (0, 0.3, 0.6, 0.8, 0.95)
 
 
+def spruce_score(today):
+    [recipe], ran = find_page("proxies").code_in("recipe"), {}
+    exec(recipe.replace("today = 174", f"today = {today}"), ran)
+    return ran["r2_score"](ran["response"], ran["predicted"])
+
+
 def check(printed):
-    # One data set: the long-run mean ± 4 SD.
-    assert near(printed.number("leaky RMSE"), 0.55, 4 * 0.028)
-    assert near(printed.number("leak_free RMSE"), 0.80, 4 * 0.041)
+    assert spruce_score(227) > spruce_score(174) + 0.05
 
     rmse = printed.table("proxies", "rmse")
     assert rising([-rmse(tie) for tie in TIES])
@@ -31,3 +39,44 @@ def check(printed):
     pines, frogs = printed.table("proxies_pines", "r2"), printed.table("proxies_frogs", "auc")
     assert pines("Height in 1997") > pines("Height in 1997", "leak_free") + 0.5
     assert frogs("Presence") > frogs("Presence", "leak_free")
+
+
+def check_loop(loop, lesson):
+    repair = ("[ones, condition, ravens]", "[ones, condition]")
+    score = {}
+    for scheme, swaps in [("leaky", []), ("leak_free", [repair])]:
+        ran = loop(*swaps)
+        winters = (ran[name] for name in ("condition", "ravens", "losses", "folds"))
+        assert ran["scores"][-1] == approx(lesson.two_scores(*winters)[scheme])
+        score[scheme] = np.mean(ran["scores"])
+
+    # The long-run means, ± 4 errors of a mean of 40 studies.
+    by_valley = loop(("rng.permutation(200) % 10", "valley % 10"))
+    assert near(score["leaky"], 0.55, 4 * 0.0045)
+    assert near(np.mean(by_valley["scores"]), 0.55, 4 * 0.0045)
+    assert near(score["leak_free"], 0.80, 4 * 0.0065)
+
+
+def keep(columns):
+    return ("laying_date, food,\n    nest_checks, food_per_chick,", columns)
+
+
+OTHER_SEED = ("default_rng(1)", "default_rng(2)")
+FIT_FORECAST = ("recorded[train]", "forecast[train]")
+TEST_FORECAST = ("recorded[test]", "forecast[test]")
+ATTEMPTS = {
+    1: {
+        "right": [[keep("food, laying_date, food**2"), OTHER_SEED]],
+        "wrong": [
+            [keep("laying_date, food, food_per_chick")],
+            [keep("laying_date, food, nest_checks")],
+            [keep("laying_date")],
+            [keep("laying_date, nest_checks")],
+        ],
+    },
+    2: {
+        "right": [[TEST_FORECAST], [FIT_FORECAST, TEST_FORECAST, OTHER_SEED]],
+        "wrong": [[FIT_FORECAST], [("np.polyval(line, recorded[test])", "moths[train].mean()")]],
+    },
+}
+RECIPES = {"recipe": {"R-squared": (0.845, 0.885)}}
