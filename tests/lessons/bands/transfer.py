@@ -1,9 +1,39 @@
 from math import sqrt
 
+import numpy as np
+from pytest import approx
+
+from leaklab import replicate
 from tests.lessons.printed import near
+from tools.pages import find_page
+
+
+def check_things_to_try():
+    lesson = find_page("transfer").definitions()
+    lab = replicate("lab", lesson.lab_experiment, "rmse", lesson.REPLICATES // 10, lesson.SEED)
+
+    def rise(*setting):
+        assert near(lab.ratio(setting, "fresh", "leak_free").value, 1, 0.03)
+        return lab.ratio(setting, "shifted", "leak_free").value
+
+    assert near(rise(0, "A curve", "Linear"), 1, 0.03)
+    assert rise(1.8, "A curve", "Linear") > 2
+    assert rise(1.8, "A curve", "Quadratic") < 1.1
+    assert rise(1.8, "Heat stress", "Quadratic") > 1.4
+    assert near(rise(-1.8, "Heat stress", "Linear"), 1, 0.05)
+
+
+def check_ticks(printed):
+    low, high = (printed.number(f"RMSE at the {end} end") for end in ("low", "high"))
+    assert high < printed.number("RMSE by site") < low
+    seen_low, seen_high = printed.numbers("in the ordinary folds")
+    assert seen_low - seen_high > (low - high) / 2
+    assert near(seen_low, low, 0.15) and near(seen_high, high, 0.15)
 
 
 def check(printed):
+    check_things_to_try()
+    check_ticks(printed)
     curve, hidden = printed.table("shift", "rmse"), printed.table("shift_hidden", "rmse")
     for model in ("linear", "quadratic"):
         assert near(curve(model, "leak_free"), curve(model, "fresh"), 0.01)
@@ -26,3 +56,71 @@ def check(printed):
     assert valley("linear", "shifted") < valley("linear", "leak_free")
     warm = printed.table("shift_warm_end", "rmse")
     assert warm("Heat stress", "warm_end") < 1.1 < 2 < warm("A curve", "warm_end")
+
+
+def check_loop(loop, lesson):
+    warm_end = ("test = folds == fold", "test = x > np.quantile(x, 0.8)")
+    quadratic = ("degree = 1", "degree = 2")
+    stress = ("0.5 * x**2", "-6 * np.maximum(x - 3, 0)")
+    for truth, swaps in [
+        (lesson.curve, []),
+        (lesson.curve, [quadratic]),
+        (lesson.heat_stress, [stress]),
+    ]:
+        ran = loop(("range(40)", "range(1)"), *swaps)
+        sampled = lesson.draw_plots(np.random.default_rng(1), truth, 250)
+        far = ran["x_low"], ran["y_low"]
+        scores = lesson.three_scores(sampled, far, far, ran["folds"], ran["degree"])
+        assert ran["validated"][0] == approx(scores["leak_free"])
+        assert ran["lowland"][0] == approx(scores["shifted"])
+
+    def errors(*swaps):
+        ran = loop(*swaps)
+        return np.mean(ran["validated"]), np.mean(ran["lowland"])
+
+    validated, lowland = errors()
+    assert lowland > 2 * validated
+    assert errors(warm_end)[0] > 1.5 * validated
+    assert max(errors(warm_end, quadratic)) < 1.3
+    validated, lowland = errors(warm_end, stress)
+    assert validated < 1.15 and lowland > 1.5
+
+
+def score(formula):
+    return ("np.sqrt(np.mean(squared))", formula)
+
+
+def outside(formula):
+    return [("lowland[:, 0] > upland[:, 0].max()", formula)]
+
+
+WEIGHTED = "np.average(squared, weights=np.where(roadside, 0.2 / 320, 0.8 / 80))"
+BEYOND = "(np.clip(lowland, upland.min(0), upland.max(0)) != lowland)"
+ATTEMPTS = {
+    1: {
+        "right": [[score(f"{WEIGHTED} ** 0.5"), ("default_rng(1)", "default_rng(2)")]],
+        "wrong": [
+            [score(WEIGHTED)],
+            [score("squared[~roadside].mean() ** 0.5")],
+            [score("np.average(squared, weights=np.where(roadside, 0.2, 0.8)) ** 0.5")],
+            [score("0.2 * squared[:320].mean() ** 0.5 + 0.8 * squared[320:].mean() ** 0.5")],
+        ],
+    },
+    2: {
+        "right": [outside(f"list({BEYOND}.sum(axis=1) > 0)")],
+        "wrong": [
+            outside(BEYOND),
+            outside(f"{BEYOND}.all(axis=1)"),
+            outside("(lowland > upland.max(0)).any(axis=1)"),
+            outside("(lowland > upland.mean(0)).any(axis=1) | (lowland[:, 1] < 1500)"),
+        ],
+    },
+}
+RECIPES = {
+    "recipe": {
+        "RMSE by site": (0.86, 0.93),
+        # These two splits are not random.
+        "RMSE at the low end": (1.25, 1.25),
+        "RMSE at the high end": (0.70, 0.70),
+    },
+}
