@@ -17,7 +17,8 @@ watch("layout-shift", (entry) => (seen.shift += entry.value));
 _SLOWEST_REDRAW = """() => Math.max(0, ...[...document.querySelectorAll(".lab input, .lab button")]
   .map((control) => {
     const started = performance.now();
-    control.type === "range" ? control.dispatchEvent(new Event("input")) : control.click();
+    const moved = new Event("input", { bubbles: true });
+    control.type === "range" ? control.dispatchEvent(moved) : control.click();
     document.body.getBoundingClientRect();
     return performance.now() - started;
   }))"""

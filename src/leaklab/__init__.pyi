@@ -1,7 +1,7 @@
 from .auditing.report import Report as Report
 from .auditing.run import audit as audit
+from .course import marks as marks
 from .course.checking import checked as checked
-from .course.labs import score_lab as score_lab
 from .course.linear import correlations as correlations
 from .course.linear import cv_predict as cv_predict
 from .course.linear import fit as fit
@@ -21,6 +21,7 @@ from .course.runs import replicate_metrics as replicate_metrics
 from .course.score_plots import plot_scores as plot_scores
 from .course.score_plots import plot_spread as plot_spread
 from .course.score_plots import scale_scheme as scale_scheme
+from .course.score_view import score_lab as score_lab
 from .course.tables import show_table as show_table
 from .course.tables import side_by_side as side_by_side
 from .estimate import Estimate as Estimate

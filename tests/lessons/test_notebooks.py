@@ -11,6 +11,7 @@ import pytest
 import yaml
 
 from leaklab.course.kept_runs import COLUMNS
+from tests.lessons.labs import check_lab
 from tests.lessons.printed import Printed, check_band, check_figures, check_notebook, claims_of
 from tools.bands import KEY, read_bands, reseed
 from tools.notebooks import run_notebook
@@ -53,6 +54,7 @@ def test_notebook_prints_numbers_inside_its_bands(lesson, bundle, request):
 @pytest.mark.parametrize("lesson", LESSONS)
 def test_published_outputs_are_inside_the_bands_too(lesson, bundle, site):
     check_notebook(lesson, download(bundle, lesson))
+    check_lab(claims_of(lesson), download(bundle, lesson))
     name = f"{lesson}.ipynb"
     assert (site / "notebooks" / name).read_bytes() == (bundle / name).read_bytes()
 

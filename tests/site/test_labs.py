@@ -1,5 +1,6 @@
 import gzip
 import json
+import re
 from itertools import product
 
 import numpy as np
@@ -7,6 +8,7 @@ import pytest
 from playwright.sync_api import expect
 
 from leaklab import replicate
+from tests.lessons.labs import shown_at
 from tools.pages import find_page, lessons
 
 SCORE_LABS = [page.name for page in lessons() if "score_lab(" in page.text]
@@ -27,20 +29,92 @@ def move(lab, dial, stop):
         control.fill(str(stop))
 
 
+def positions(lab):
+    return lab.locator(".lab-dial").evaluate_all(
+        """dials => dials.map(dial => [...dial.querySelectorAll("input")]).map(inputs =>
+          inputs.length > 1 ? inputs.findIndex(input => input.checked) : +inputs[0].value)"""
+    )
+
+
+_VISIT = """(lab, stops) => {
+  lab.querySelectorAll(".lab-dial").forEach((dial, at) => {
+    const inputs = dial.querySelectorAll("input");
+    inputs.length > 1 ? (inputs[stops[at]].checked = true) : (inputs[0].value = stops[at]);
+  });
+  lab.querySelector("input").dispatchEvent(new Event("input", { bubbles: true }));
+  const texts = (kind) => [...lab.querySelectorAll(kind)].map((part) => part.textContent);
+  return {
+    texts: [".lab-value", ".lab-says", ".lab-shows"].map(texts),
+    marks: lab.querySelectorAll(".lab-strip .lab-marks path").length,
+    axis: lab.querySelector(".lab-axis").innerHTML,
+    broken: /NaN|undefined|null/.test(lab.querySelector(".lab-panels").innerHTML.replace(/href=".*?"/g, "")),
+  };
+}"""
+
+
 @pytest.mark.parametrize("lesson", SCORE_LABS)
 def test_every_position_shows_pythons_numbers_on_a_still_axis(lesson, tab, address):
     lab, data = open_lab(tab, address, lesson)
-    axis = lab.locator(".lab-axis").inner_html()
+    axis, views = lab.locator(".lab-axis").inner_html(), len(data["dials"][-1]["stops"])
     stops = product(*(range(len(dial["stops"])) for dial in data["dials"]))
-    for setting, position in zip(stops, data["positions"], strict=True):
-        for dial, stop in enumerate(setting):
-            move(lab, dial, stop)
-        assert lab.locator(".lab-value").all_text_contents() == [
-            r["text"] for r in position["rows"]
-        ]
-        assert lab.get_by_role("status").text_content() == position["says"]
-        assert lab.locator(".lab-marks path").count() >= 100 * len(data["schemes"])
-        assert lab.locator(".lab-axis").inner_html() == axis
+    for at, (setting, picture) in enumerate(zip(stops, data["picture"]["pictures"], strict=True)):
+        seen, position = lab.evaluate(_VISIT, list(setting)), data["positions"][at // views]
+        values = [row["text"] for row in position["rows"]]
+        assert seen["texts"] == [values, [position["says"]], [picture["says"]]]
+        assert seen["marks"] >= 100 * len(values)
+        assert seen["axis"] == axis and not seen["broken"]
+
+
+@pytest.mark.parametrize("lesson", [*SCORE_LABS, "noise"])
+def test_a_thing_to_try_sets_every_dial_and_the_address_brings_it_back(lesson, tab, address):
+    lab, data = open_lab(tab, address, lesson)
+    assert len(data["tries"]) >= 3
+    for attempt in data["tries"]:
+        for dial in range(len(data["dials"])):
+            move(lab, dial, 0 if attempt["stops"][dial] else 1)
+        button = lab.get_by_role("button", name=attempt["label"], exact=True)
+        button.click()
+        assert positions(lab) == attempt["stops"]
+        expect(button).to_have_attribute("aria-pressed", "true")
+        expect(lab.locator(".lab-promise")).to_have_text(attempt["says"])
+
+    move(lab, 0, 0 if positions(lab)[0] else 1)
+    before, link = (positions(lab), lab.inner_text()), tab.url
+    tab.goto(f"{address}about.html")
+    tab.go_back()
+    assert (positions(lab), lab.inner_text()) == before
+    tab.goto(link.replace("?", "?nonsense=1&"))
+    assert (positions(lab), lab.inner_text()) == before
+    tab.goto(link.replace("=", "=nonsense"))
+    assert positions(lab) == [dial["start"] for dial in data["dials"]]
+
+
+@pytest.mark.parametrize("lesson", SCORE_LABS)
+def test_a_held_out_row_can_be_reached_by_pointer_keyboard_and_touch(lesson, tab, address):
+    tab.set_viewport_size({"width": 390, "height": 850})
+    lab, data = open_lab(tab, address, lesson)
+    foci, about = shown_at(data, positions(lab)).foci, lab.locator(".lab-about")
+    chart, ring = lab.locator(".lab-panel > svg[tabindex]").first, lab.locator(".lab-ring")
+    expect(about).to_contain_text(foci[0])
+    place = {axis: float(ring.get_attribute(f"c{axis}")) for axis in "xy"}
+    assert lab.locator(".lab-focus > :not(.lab-ring)").count()
+    chart.press("ArrowRight")
+    expect(about).to_have_text(f"Circled (2 of {len(foci)}): {foci[1]}")
+    lab.get_by_role("button", name="Next").tap()
+    expect(about).to_contain_text(f"({2 % len(foci) + 1} of")
+    chart.hover(position=place)
+    assert [float(ring.get_attribute(f"c{axis}")) for axis in "xy"] == pytest.approx(
+        [*place.values()], abs=2
+    )
+    # No words of the picture are cut off at the lab's edge.
+    edge = lab.bounding_box()
+    for box in lab.locator(".lab-panel text").evaluate_all(
+        "all => all.map(t => t.getBoundingClientRect().toJSON())"
+    ):
+        assert (
+            not box["width"]
+            or edge["x"] <= box["left"] <= box["right"] <= edge["x"] + edge["width"]
+        )
 
 
 def test_a_lab_with_three_dials_matches_a_new_run_of_its_lesson(tab, address):
@@ -61,7 +135,7 @@ def test_noise_lab_matches_the_lesson_by_keyboard_touch_and_mouse(tab, address):
     def check(data_set, scheme, k):
         accuracy = data_set[scheme]["accuracy"][k - 1]
         expect(lab.locator(".lab-value")).to_have_text(f"{accuracy:.0%}")
-        expect(lab.get_by_role("status")).to_contain_text(f"{60 * accuracy:.0f} of 60 right")
+        expect(lab.locator(".lab-says").first).to_contain_text(f"{60 * accuracy:.0f} of 60 right")
         assert [marks.locator("path").count() for marks in lab.locator(".lab-marks").all()] == [
             20,
             k,
@@ -102,7 +176,41 @@ def test_every_line_of_every_puzzle_gives_its_hint_or_the_answer(tab, address):
         right.press("Enter")
         expect(answer).to_contain_text(puzzle.verdict)
         expect(answer.locator("dd")).to_have_text([text for _, text in data["cases"][at]["scores"]])
-    expect(lab).to_contain_text("Solved: 12 of 12")
+    # Every wrong line was picked first.
+    expect(lab).to_contain_text("Solved: 12 of 12. Right at the first try: 0.")
+    for link in lab.locator(".quiz-tally a").all():
+        assert tab.request.get(link.evaluate("link => link.href")).ok
+    assert lab.locator(".quiz-tally a").count() == 12
+
+
+def test_the_quiz_says_right_on_the_line_keeps_progress_and_starts_again(tab, address):
+    tab.set_viewport_size({"width": 390, "height": 700})
+    lab, _ = open_lab(tab, address, "find-the-leak")
+    bats, fish = (lab.locator(".quiz-case").nth(at) for at in (0, 1))
+    (line := bats.get_by_role("button", name="folds =")).tap()
+    assert "Right" in line.evaluate("line => getComputedStyle(line, '::before').content")
+    fish.locator(".quiz-line").first.tap()
+    tab.reload()
+    expect(bats.locator(".quiz-answer")).to_contain_text("dependent rows")
+    fish.get_by_role("button", name="No leak").tap()
+    expect(lab).to_contain_text("Solved: 2 of 12. Right at the first try: 1.")
+    expect(lab.locator(".quiz-tally li")).to_have_text(["2. Fish condition: No leak"])
+    lab.get_by_role("button", name="Start again").tap()
+    tab.reload()
+    expect(lab).to_contain_text("Solved: 0 of 12")
+    expect(bats.locator(".quiz-answer")).to_be_empty()
+
+
+def test_the_front_page_opens_with_the_noise_lab(tab, address):
+    tab.goto(f"{address}index.html")
+    says = tab.locator(".lab-says")
+
+    def others():
+        return int(re.search(r"others average (\d+)%", says.text_content())[1])
+
+    assert others() > 75
+    tab.get_by_label("Inside each fold").check()
+    assert 42 < others() < 58
 
 
 @pytest.mark.parametrize("line", ["model.fit(X, y)", "predicted = model.predict(X)"])

@@ -2,28 +2,25 @@
 
 import html
 import json
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from itertools import product
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-from mizani.breaks import breaks_extended
-
 from ..plotting import palette
-from ..plotting.theme import still
-from ..wording import number
-from .runs import PERCENT_METRICS, Runs
-from .score_plots import plot_spread
+from .marks import Try
 
 STATIC = Path(__file__).parent / "static"
-_MARKS = 200
+_FILES = {
+    "scores": ["lab.css", "lab.js", "dials.js", "picture.js", "scores.js"],
+    "noise": ["lab.css", "lab.js", "dials.js", "noise.js"],
+    "quiz": ["lab.css", "quiz.css", "lab.js", "quiz.js"],
+}
 
 
 @dataclass(frozen=True, repr=False)
 class Lab:
-    """A widget: `view` names its script in `static/`, and `fallback` shows without scripts."""
+    """A widget: `view` chooses its files in `static/`, and `fallback` shows without scripts."""
 
     view: str
     data: Mapping[str, Any]
@@ -34,84 +31,56 @@ class Lab:
         return self.summary
 
     def _repr_html_(self) -> str:
-        def read(name: str) -> str:
-            return (STATIC / name).read_text(encoding="utf-8")
+        def read(ending: str) -> str:
+            names = [name for name in _FILES[self.view] if name.endswith(ending)]
+            return "".join((STATIC / name).read_text(encoding="utf-8") for name in names)
 
         colours = "".join(f"--{name}:{value};" for name, value in palette.COLOURS.items())
         data = json.dumps(self.data, separators=(",", ":"), allow_nan=False).replace("<", "\\u003c")
         return (
             f'<div class="lab" data-view="{self.view}" style="{colours}">'
-            f'<style>{read("lab.css")}</style><div class="lab-fallback">{self.fallback}</div>'
+            f'<style>{read(".css")}</style><div class="lab-fallback">{self.fallback}</div>'
             f'<script type="application/json">{data}</script></div>'
-            f"<script>{{\n{read('lab.js')}{read(f'{self.view}.js')}}}</script>"
+            f"<script>{{\n{read('.js')}}}</script>"
         )
 
 
-def score_lab(
-    runs: Runs,
-    dials: Sequence[str],
-    start: Any,
-    describe: Callable[[Any], str],
-    axis: str | None = None,
-) -> Lab:
-    """A lab that shows each scheme's scores at the setting that the reader dials.
+def dial_data(
+    dials: Mapping[str, Sequence[Any]],
+    start: Sequence[Any],
+    tries: Sequence[tuple[Try, Sequence[Any]]],
+) -> dict[str, Any]:
+    """Each dial's stops: numbers get a slider, and words a row of buttons.
 
-    The settings of `runs` are the dial's positions, or tuples of them for several dials, with
-    every combination present. Numbers get a slider, and words a row of buttons.
-    `describe(setting)` returns the sentence that reads out the result.
+    `start`, and the second part of each of `tries`, have a value for every dial.
     """
-    keys = {setting if len(dials) > 1 else (setting,): setting for setting in runs.settings}
-    stops = [list(dict.fromkeys(key[dial] for key in keys)) for dial in range(len(dials))]
-    if missing := [key for key in product(*stops) if key not in keys]:
-        raise ValueError(f"The lab has no scores for the dial positions {missing[0]}.")
-    if start not in runs.settings:
-        raise ValueError(f"The lab cannot start at {start!r}: choose one of {runs.settings}.")
-    percent = runs.metric in PERCENT_METRICS
 
-    def row(setting: Any, scheme: str) -> dict[str, Any]:
-        mean = runs.mean(setting, scheme)
-        return {
-            "dots": runs.values(setting, scheme)[:_MARKS].round(3).tolist(),
-            "mean": round(mean.value, 4),
-            "se": round(mean.se, 4),
-            "text": mean.percent_with_error if percent else mean.with_error,
-        }
+    def stops_at(values: Sequence[Any]) -> list[int]:
+        if len(values) != len(dials) or any(
+            v not in s for v, s in zip(values, dials.values(), strict=True)
+        ):
+            raise ValueError(f"The lab cannot start at {values!r}: its dials are {dict(dials)}.")
+        return [
+            list(stops).index(value) for value, stops in zip(values, dials.values(), strict=True)
+        ]
 
-    def position(setting: Any) -> dict[str, Any]:
-        return {"rows": [row(setting, name) for name in runs.styles], "says": describe(setting)}
-
-    everything = np.concatenate([scores[:_MARKS] for scores in runs.scores.values()])
-    low, high = float(everything.min()), float(everything.max())
-    margin = 0.04 * (high - low) or 0.5
-    limits = (low - margin, high + margin)
-    first = start if len(dials) > 1 else (start,)
-    data = {
+    return {
         "dials": [
             {
                 "label": label,
-                "stops": [stop if isinstance(stop, str) else f"{stop:,g}" for stop in values],
-                "start": values.index(at),
-                "buttons": isinstance(values[0], str),
+                "stops": [stop if isinstance(stop, str) else f"{stop:,g}" for stop in stops],
+                "start": at,
+                "buttons": isinstance(stops[0], str),
             }
-            for label, values, at in zip(dials, stops, first, strict=True)
+            for (label, stops), at in zip(dials.items(), stops_at(start), strict=True)
         ],
-        "schemes": [vars(style) for style in runs.styles.values()],
-        "axis": {
-            "title": axis or runs.metric_name,
-            "limits": limits,
-            "ticks": [
-                [tick, number(100 * tick, 0) + "%" if percent else f"{tick:zg}".replace("-", "−")]
-                for tick in breaks_extended(5)(limits).tolist()
-                if limits[0] <= tick <= limits[1]
-            ],
-        },
-        "key": (
-            f"Each mark is one of {min(runs.replicates, _MARKS)} simulated data sets. The black "
-            f"line and the number are the mean of {runs.replicates:,}, ± its Monte Carlo error."
-        ),
-        "positions": [position(keys[key]) for key in product(*stops)],
+        "tries": [
+            {"label": attempt.label, "says": attempt.says, "stops": stops_at(values)}
+            for attempt, values in tries
+        ],
     }
-    where = ", ".join(f"{label}: {at}" for label, at in zip(dials, first, strict=True))
-    says = describe(start)
-    picture = still(plot_spread(runs, start, where, axis), f"Scores of single data sets. {says}")
-    return Lab("scores", data, f"{picture}<p>{html.escape(says)}</p>", says)
+
+
+def tries_as_text(tries: Sequence[Try]) -> str:
+    items = (f"<li><b>{html.escape(t.label)}.</b> {html.escape(t.says)}</li>" for t in tries)
+    return f"<ul>{''.join(items)}</ul>" if tries else ""

@@ -87,11 +87,13 @@ class Puzzle:
         return {"leaky": shown["score"], "leak_free": mended["score"], "fresh": fresh(mended)}
 
 
-def quiz(puzzles: Sequence[Puzzle], runs: Runs) -> Lab:
-    """The puzzles as a widget. `runs` has each one's scores, under its name."""
+def quiz(puzzles: Sequence[Puzzle], runs: Runs, lessons: Mapping[str, str] | None = None) -> Lab:
+    """The puzzles as a widget. `runs` and `lessons` have each one's scores and lesson, by name."""
     cases = [
         {
             "title": f"{place}. {puzzle.title}",
+            "name": puzzle.name,
+            "lesson": (lessons or {}).get(puzzle.name, "ranking"),
             "story": puzzle.story,
             "use": puzzle.use,
             "lines": [vars(line) for line in puzzle.lines],

@@ -57,7 +57,7 @@ def direction(planted: list[Change], nudged: list[Change]) -> int:
 
 def _resembles_its_pattern(plant: Change) -> bool:
     """More than the same predictions would in some other order."""
-    rows = np.count_nonzero(~np.isnan(plant.predicted))
+    rows = int(np.count_nonzero(~np.isnan(plant.predicted)))
     likeness = abs(_cosine(plant.rank, plant.predicted))
     return likeness > 0.2 and _p_of_correlation(likeness, rows) < _BY_CHANCE
 

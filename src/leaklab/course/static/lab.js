@@ -1,7 +1,7 @@
-// What every lab shares: controls, SVG drawing, and taking the place of the still picture.
+// What every lab shares: SVG drawing, and taking the place of the still picture.
 
 function element(tag, attributes = {}, ...children) {
-  const drawn = ["svg", "g", "line", "rect", "path", "text"].includes(tag);
+  const drawn = ["svg", "g", "line", "rect", "path", "text", "circle", "image"].includes(tag);
   const node = drawn
     ? document.createElementNS("http://www.w3.org/2000/svg", tag)
     : document.createElement(tag);
@@ -46,31 +46,9 @@ function axis({ ticks, title }, x, width, bands) {
   return element("g", { class: "lab-axis" }, ...parts, label(width / 2, bottom + 40, title));
 }
 
-function slider({ label, stops, start }, changed) {
-  const range = { type: "range", min: 0, max: stops.length - 1, step: 1, value: start };
-  const input = element("input", { ...range, "aria-label": label });
-  const shown = element("b", { "aria-hidden": "true" });
-  const show = () => {
-    shown.textContent = stops[input.value];
-    input.setAttribute("aria-valuetext", stops[input.value]);
-  };
-  input.addEventListener("input", () => (show(), changed()));
-  show();
-  const node = element("label", { class: "lab-dial" }, element("span", {}, label, shown), input);
-  return { node, position: () => Number(input.value) };
-}
-
-function buttons({ label, stops, start }, changed) {
-  const name = `lab-${Math.random()}`;
-  const inputs = stops.map(() => element("input", { type: "radio", name }));
-  inputs[start].checked = true;
-  const choices = inputs.map((input, index) => element("label", {}, input, stops[index]));
-  const node = element("fieldset", { class: "lab-dial" }, element("legend", {}, label), ...choices);
-  node.addEventListener("change", changed);
-  return { node, position: () => inputs.findIndex((input) => input.checked) };
-}
-
-const control = (dial, changed) => (dial.buttons ? buttons : slider)(dial, changed);
+// Gives a changing sentence the room of its longest version, so that the dials below hold still.
+const reserving = (node, texts) =>
+  element("div", { class: "lab-reserved" }, node, ...texts.map((text) => element("p", { "aria-hidden": "true" }, text)));
 
 const readout = () => element("p", { class: "lab-says", role: "status" });
 

@@ -2,11 +2,7 @@
 
 mount("noise", (root, data) => {
   const OTHERS = Math.min(20, data.sets.length - 1);
-  const most = data.sets[0].schemes[0].correct.length;
-  const stops = Array.from({ length: most }, (_, index) => String(index + 1));
-  const kept = slider({ label: "Columns kept (k)", stops, start: Math.min(9, most - 1) }, draw);
-  const places = ["Before the split", "Inside each fold"];
-  const where = buttons({ label: "Pick the columns", stops: places, start: 0 }, draw);
+  const dials = dialPanel(data.dials, data.tries, draw);
   const again = element("button", { class: "lab-button", type: "button" }, "New noise");
   const score = element("svg", { role: "img", height: 178 });
   const why = element("svg", { role: "img", height: 290 });
@@ -18,14 +14,13 @@ mount("noise", (root, data) => {
     draw();
   });
   root.append(
-    element("div", { class: "lab-dials" }, kept.node, where.node),
+    ...dials.nodes,
     score,
     says,
     again,
-    element("p", { class: "lab-heading" }, "Why: every column's correlation with the response"),
-    why,
-    explains,
   );
+  const heading = element("p", { class: "lab-heading" }, "Why: every column's correlation with the response");
+  if (data.explained) root.append(heading, why, explains);
 
   const text = (x, y, words, more = {}) => element("text", { x, y, ...more }, words);
   const percent = (correct) => `${Math.round((100 * correct) / data.samples)}%`;
@@ -68,17 +63,20 @@ mount("noise", (root, data) => {
   }
 
   function draw() {
-    const [k, mode] = [kept.position() + 1, where.position()];
+    const [k, mode] = [Number(data.dials[0].stops[dials.stops[0]]), dials.stops[1]];
     const result = (offset) => data.sets[(current + offset) % data.sets.length].schemes[mode];
     const correct = result(0).correct[k - 1];
     const others = Array.from({ length: OTHERS }, (_, n) => result(n + 1).correct[k - 1]);
     const width = fitWidth(score, why);
     drawScore(width, data.schemes[mode], correct, others);
-    drawWhy(width, data.schemes[mode], data.sets[current], result(0).picked.slice(0, k));
+    const mean = others.reduce((sum, other) => sum + other) / OTHERS;
     says.textContent =
       `Data set ${current + 1} of ${data.sets.length}: with ${k} ${k > 1 ? "columns" : "column"} ` +
-      `picked ${places[mode].toLowerCase()}, the model gets ${correct} of ${data.samples} ` +
-      `right, or ${percent(correct)}.`;
+      `picked ${data.dials[1].stops[mode].toLowerCase()}, the model gets ${correct} of ${data.samples} ` +
+      `right, or ${percent(correct)}. One data set can be lucky or unlucky: the ${OTHERS} others ` +
+      `average ${percent(mean)}.`;
+    if (!data.explained) return;
+    drawWhy(width, data.schemes[mode], data.sets[current], result(0).picked.slice(0, k));
     explains.textContent =
       "Each dot is a column, and the picked ones are marked. In the shaded corners, a column " +
       "points the same way in the training and the held-out rows, and so helps the score. " +

@@ -1,23 +1,24 @@
-// A row of marks for each scheme, at the dials' current position.
+// A picture of one data set, and under it a row of marks for each scheme's scores on many.
 
 mount("scores", (root, data) => {
-  const ROW = 72;
-  const dials = data.dials.map((dial) => control(dial, draw));
-  const chart = element("svg", { role: "img", height: data.schemes.length * ROW + 48 });
+  const ROW = 64;
+  const dials = dialPanel(data.dials, data.tries, draw);
+  const picture = data.picture && pictureView(data.picture, data.focus);
+  const chart = element("svg", { class: "lab-strip", role: "img", height: data.schemes.length * ROW + 48 });
   const says = readout();
   root.append(
-    element("div", { class: "lab-dials" }, ...dials.map((dial) => dial.node)),
+    ...dials.nodes,
+    ...(picture ? [...picture.nodes, element("p", { class: "lab-heading" }, "The scores of many data sets")] : []),
     chart,
     says,
     element("p", { class: "lab-key" }, data.key),
   );
 
   function draw() {
-    const index = dials.reduce(
-      (before, dial, at) => before * data.dials[at].stops.length + dial.position(),
-      0,
-    );
-    const position = data.positions[index];
+    const index = dials.stops.reduce((before, stop, at) => before * data.dials[at].stops.length + stop, 0);
+    picture?.draw(index);
+    // The last dial, if there is a picture, is its switch, which the scores do not depend on.
+    const position = data.positions[Math.floor(index / (picture ? data.dials.at(-1).stops.length : 1))];
     const width = fitWidth(chart);
     const x = scale(data.axis.limits, 12, width - 12);
     const bands = data.schemes.map((_, at) => [at * ROW + 26, (at + 1) * ROW]);
@@ -28,8 +29,8 @@ mount("scores", (root, data) => {
       return [
         element("text", { class: "lab-name", x: 0, y: top - 6 }, scheme.label),
         element("text", { class: "lab-value", x: width, y: top - 6, "text-anchor": "end" }, text),
-        marks(dots.map((dot, n) => [x(dot), (top + bottom) / 2 + scatter(n) * 32]), scheme),
-        element("rect", { class: "lab-mean", x: left, width: right - left, y: top, height: 46 }),
+        marks(dots.map((dot, n) => [x(dot), (top + bottom) / 2 + scatter(n) * 28]), scheme),
+        element("rect", { class: "lab-mean", x: left, width: right - left, y: top, height: bottom - top }),
       ];
     });
     chart.replaceChildren(axis(data.axis, x, width, bands), ...rows);
