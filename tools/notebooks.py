@@ -10,7 +10,7 @@ from nbformat import NotebookNode
 from .pages import BuildError
 
 # What a slow machine says while it works is no warning.
-_PROGRESS = re.compile(r"^(leaklab: testing|Matplotlib is building).*$", re.MULTILINE)
+_PROGRESS = re.compile(r"^(leaklab: testing|leaklab: run|Matplotlib is building).*$", re.MULTILINE)
 _COLOUR_CODE = re.compile(r"\x1b\[[0-9;]*m")
 
 
@@ -34,7 +34,7 @@ def without_warnings(notebook: NotebookNode, name: str) -> NotebookNode:
     """Drop notes of progress. Any warning is a failure."""
     for cell in notebook.cells:
         for output in [out for out in cell.get("outputs", []) if out.get("name") == "stderr"]:
-            if _PROGRESS.sub("", output.text).strip():
+            if _PROGRESS.sub("", output.text.replace("\r", "\n")).strip():
                 raise BuildError(f"{name} warned:\n{output.text}\nin the cell\n{cell.source}")
             cell.outputs.remove(output)
     return notebook

@@ -47,7 +47,7 @@ _VISIT = """(lab, stops) => {
     texts: [".lab-value", ".lab-says", ".lab-shows"].map(texts),
     marks: lab.querySelectorAll(".lab-strip .lab-marks path").length,
     axis: lab.querySelector(".lab-axis").innerHTML,
-    broken: /NaN|undefined|null/.test(lab.querySelector(".lab-panels").innerHTML.replace(/href=".*?"/g, "")),
+    broken: /\\b(NaN|undefined|null)\\b/.test(lab.querySelector(".lab-panels").innerHTML),
   };
 }"""
 

@@ -132,7 +132,7 @@ class Trial:
 
     def _result(self, echoes: list[Echo]) -> Probe:
         evidence, notes = self.evidence, list(self.subject.notes)
-        findings = sorted((echo for echo in echoes if echo.leaks), key=lambda echo: -echo.echo)
+        findings = [echo for echo in echoes if echo.leaks]
         if not findings and _is_vague([(echo, 1) for echo in echoes]):
             raise ProbeError(
                 "The predictions are too few or too noisy to tell. Set a seed in the script, "

@@ -92,8 +92,9 @@ class Probe:
 
     Attributes:
         leaks: Whether any prediction followed a response that it must not see.
-        findings: The echoes that show a leak, largest first. Each has a `kind` ("own", "group",
-            "future" or "copies"), an `echo`, and the `low` and `high` ends of its 95% interval.
+        findings: The echoes that show a leak, in the order to repair them. Each has a `kind`
+            ("own", "copies", "group" or "future"), an `echo`, and the `low` and `high` ends of its
+            95% interval.
         echoes: Every echo that was measured, leak or not.
         runs: How many times the analysis ran.
         rows: How many rows had their predictions tested.
