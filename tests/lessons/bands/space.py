@@ -1,14 +1,46 @@
+import numpy as np
+from pytest import approx
+
+from leaklab import cv_neighbours, neighbour_mean
 from tests.lessons.printed import near, rising
 
 LEAK = ("matcher.folds(xy, groups=xy)", "random_folds(rng, len(xy), 5)")
+RECIPES = {
+    "recipe": {
+        "Brier score": (0.03, 0.06),
+        "Brier with no skill": (0.24, 0.27),
+        "Folds with an AUC": (5, 5),
+        "Mean AUC": (0.96, 0.99),
+    },
+    "recipe-blocks": {"RMSE in blocks": (100, 165), "RMSE with no skill": (215, 260)},
+}
+BY_TRANSECT, SIZE = "fold = transect % 5", "size = 2 "
+DIAGONALS = "(east // size + north // size) % 5"
+ATTEMPTS = {
+    1: {
+        "right": [
+            [(BY_TRANSECT, "fold = km // 20 % 5")],
+            [(BY_TRANSECT, "fold = km // 40"), ("default_rng(1)", "default_rng(2)")],
+            [
+                ("fold != k, fold == k", "abs(km - 20 * k - 10) > 5, km // 20 == k"),
+                (BY_TRANSECT, "fold = km // 20"),
+            ],
+        ],
+        "wrong": [
+            [(BY_TRANSECT, "fold = transect")],
+            [(BY_TRANSECT, "fold = transect // 8")],
+            [(BY_TRANSECT, "fold = km // 10")],
+            [(BY_TRANSECT, "fold = km // 1 % 5")],
+        ],
+    },
+    2: {
+        "right": [[(SIZE, "size = 6 ")], [(DIAGONALS, "north // 8")]],
+        "wrong": [[(SIZE, "size = 4 ")], [(SIZE, "size = 30 ")], [(DIAGONALS, "east")]],
+    },
+}
 
 
 def check(printed):
-    # One map: the long-run mean ± 4 SD.
-    assert near(printed.number("Random RMSE"), 0.47, 4 * 0.065)
-    assert near(printed.number("Matched RMSE"), 1.28, 4 * 0.31)
-    assert near(printed.number("Whole map RMSE"), 1.3, 4 * 0.17)
-
     rmse = printed.table("space", "rmse")
     for layout in ("scattered", "clustered"):
         assert near(rmse(layout, "leak_free") / rmse(layout, "fresh"), 1, 0.1)
@@ -48,19 +80,50 @@ def check(printed):
     for predictors in ("Habitat", "Coordinates"):
         assert frogs(predictors) > max(frogs(predictors, s) for s in ("leak_free", "blocks"))
     assert frogs("Coordinates") > frogs("Habitat")
+    assert all(
+        frogs("Coordinates", s) > frogs("Habitat", s) - 0.06 for s in ("leak_free", "blocks")
+    )
 
-    (forest, no_skill), aucs = printed.numbers(": Brier"), printed.numbers(", AUC")
-    assert forest < no_skill
-    assert near(aucs[0], 0.72, 4 * 0.035) and aucs[1] == 0.5
     assert printed.number("averaged over folds") == 0.5
     assert printed.number("AUC, pooled") < 0.45
     errors = {
         size: abs(rmse("clustered", f"blocks_{size}") - rmse("clustered", "fresh"))
-        for size in (8, 16)
+        for size in (8, 16, 32)
     }
-    assert errors[16] < errors[8]
+    assert errors[16] < min(errors[8], errors[32])
+    assert rmse("scattered", "blocks_8") > 1.15 * rmse("scattered", "fresh")
 
     thinned = printed.table("space_thin", "optimism")("thinned")
     assert 0.3 < thinned < printed.table("space", "optimism")("clustered")
     nearby = printed.table("space_nearby", "rmse")
     assert 0.8 < nearby("clustered", "leak_free") / nearby("clustered", "fresh") < 1
+
+
+def check_loop(loop, lesson):
+    by_station = ("rng.permutation(100) % 5", "station % 5")
+    scatter = ("centres[station] + rng.integers(-3, 4, (100, 2))", "rng.integers(0, 64, (100, 2))")
+    strips = ("rng.permutation(100) % 5", "plots[:, 0] // 13")
+
+    # On one of the simulation's maps, where no two sites tie, both make the same predictions.
+    leaky, rng = loop(), np.random.default_rng(0)
+    (X, y), sites = lesson.draw_map(rng), lesson.draw_sites(rng, "scattered")
+    assert leaky["predict"](X[sites], y[sites], X) == approx(
+        neighbour_mean(X[sites], y[sites], X, k=5)
+    )
+    spread = (
+        "centres[station] + rng.integers(-3, 4, (100, 2))",
+        "np.c_[station * 6, line[:10].tolist() * 10]",
+    )
+    for ran in (loop(spread), loop(spread, by_station)):
+        X, y, fold = ran["X"], ran["y"], ran["fold"]
+        misses = (y - cv_neighbours(X, y, fold, k=5))[np.argsort(fold, kind="stable")]
+        assert ran["reported"][-100:] == approx(misses)
+        assert ran["true"][-100:] == approx(ran["y_map"] - neighbour_mean(X, y, ran["X_map"], k=5))
+
+    def ratio(ran):
+        return lesson.rmse(ran["reported"], 0) / lesson.rmse(ran["true"], 0)
+
+    assert ratio(leaky) < 0.6
+    assert near(ratio(loop(by_station)), 1, 0.15)
+    assert near(ratio(loop(by_station, scatter)), 1, 0.15)
+    assert ratio(loop(strips, scatter)) > 1.2
