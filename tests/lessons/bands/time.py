@@ -1,5 +1,7 @@
 import numpy as np
+from pytest import approx
 
+from leaklab import ForwardFolds, replicate
 from tests.lessons.printed import near, rising
 from tools.pages import find_page
 
@@ -7,13 +9,44 @@ LEAK = (
     "forward = ForwardFolds(10, date=0, horizon=12)  # <- repair",
     "forward = shuffled",
 )
+RECIPES = {
+    # Neither draws a random number, so the two languages agree to the digit.
+    "recipe": {
+        "RMSE of the model": (0.397, 0.399),
+        "RMSE of the past mean": (0.546, 0.548),
+        "RMSE of the latest count": (0.587, 0.589),
+    },
+    "recipe-gaps": {"with the line": (1.093, 1.095), "with the mean": (1.541, 1.543)},
+}
+BY_ROW, CENTRED = "row < 8 * k, row // 8 == k", "[t - 1, t, t + 1]"
+ATTEMPTS = {
+    1: {
+        "right": [
+            [("row // 20, row % 20", "row % 8, row // 8")],
+            [(BY_ROW, "year == k - 1, year == k"), ("default_rng(1)", "default_rng(2)")],
+        ],
+        "wrong": [
+            [(BY_ROW, "year <= k, year == k")],
+            [(BY_ROW, "year != k, year == k")],
+            [(BY_ROW, "year < k, year >= k")],
+            [(BY_ROW, "pond != k % 8, pond == k % 8")],
+        ],
+    },
+    2: {
+        "right": [
+            [("smooth[week - 1]", "smooth[week - 2]")],
+            [("smooth[week - 1]", "plankton[week - 1]"), ("default_rng(1)", "default_rng(2)")],
+        ],
+        "wrong": [
+            [("week < 110, week", "week < 100, week")],
+            [(CENTRED, "[t - 2, t - 1, t]"), ("smooth[week - 1]", "smooth[week]")],
+            [("intercept - slope", "intercept + 3 * slope")],
+        ],
+    },
+}
 
 
 def check(printed):
-    # One data set: the long-run mean ± 4 SD.
-    assert near(printed.number("shuffled RMSE"), 0.38, 4 * 0.025)
-    assert near(printed.number("forward RMSE"), 0.96, 4 * 0.17)
-
     rmse, optimism = printed.table("time", "rmse"), printed.table("time", "optimism")
     assert rising([optimism(memory) for memory in (0, 0.5, 0.9)])
     assert abs(optimism(0)) < 0.035
@@ -40,7 +73,7 @@ def check(printed):
         assert all(near(scores(h, "leak_free") / scores(h, "fresh"), 1, 0.07) for h in (1, 12))
 
     check_portal(printed)
-    check_recipe()
+    check_lab()
 
     gap = printed.table("time_gap", "rmse")
     assert gap(3, "leak_free") > gap(0, "leak_free")
@@ -49,38 +82,55 @@ def check(printed):
 
 
 def check_portal(printed):
-    recipe, mean, latest = (
+    model, mean, latest = (
         printed.number(label) for label in ("the regression", "earlier years", "carried forward")
     )
-    assert near(recipe, 0.21, 0.011) and near(mean, -0.12, 0.011) and near(latest, 0.22, 0.011)
-    assert mean < recipe <= latest
+    assert near(model, 0.21, 0.011) and near(mean, -0.12, 0.011) and near(latest, 0.22, 0.011)
+    assert mean < model <= latest
     assert (printed.number("the mean"), printed.number("the latest catch")) == (9, 7)
 
     portal = printed.table("time_portal", "r2")
     forest, regression = (portal(m) - portal(m, "leak_free") for m in ("Forest", "Regression"))
     assert forest > 3 * regression > 0
     assert portal("Forest") > portal("Regression")
-    assert portal("Forest", "leak_free") < portal("Regression", "leak_free") == recipe
+    assert portal("Forest", "leak_free") < portal("Regression", "leak_free") == model
 
 
-def run_recipe(old="", new=""):
-    """The names that the recipe defines when it runs alone, with `old` changed to `new`."""
-    cells = find_page("time").notebook().cells
-    [code] = [cell.source for cell in cells if "def forecast(" in cell.source]
-    assert old in code
-    names = {}
-    exec(code.replace(old, new), names)
-    return names
+def check_lab():
+    page = find_page("time").definitions()
+    lab = replicate("lab", page.lab_experiment, "rmse", page.REPLICATES // 5, page.SEED)
+    assert all(near(lab.ratio((0, 12), s, "fresh").value, 1, 0.07) for s in ("leaky", "leak_free"))
+    assert lab.ratio((0.9, 12), "leaky", "fresh").value < 0.5
+    assert lab.mean((0.9, 1), "leaky") == lab.mean((0.9, 12), "leaky")
+    steps = [((0.9, 1), "leaky"), ((0.9, 1), "fresh"), ((0.9, 12), "fresh")]
+    assert rising([lab.mean(*step).value for step in steps])
 
 
-def check_recipe():
-    # With only the October surveys there is one row a year, and still a score.
-    yearly = run_recipe("== 'Control'", "== 'Control' and month == 10")
-    assert list(yearly["forecasts"]["year"]) == list(range(1990, 2003))
-    assert np.isfinite(yearly["score"])
+def check_loop(loop, lesson):
+    shuffled = "past[fold != k], past[fold == k]"
+    leaky = loop()
+    forward = loop((shuffled, "month[year < 10 + k], month[year == 10 + k]"))
+    whole_years = loop((shuffled, "month[year != 10 + k], month[year == 10 + k]"))
 
-    # Hiding every rat from 1996 on moves no forecast made before those surveys.
-    real = run_recipe()
-    hidden = run_recipe('== "DM"', '.eq("DM") & (records["year"] < 1996)')
-    moved = ~np.isclose(real["forecasts"]["model"], hidden["forecasts"]["model"])
-    assert list(moved) == list(real["forecasts"]["year"] > 1996)
+    y, past, future = forward["y"], forward["past"], forward["future"]
+    misses = lesson.errors(lesson.model, y[past], ForwardFolds(10, date=0, horizon=12))
+    assert forward["reported"][-120:] == approx(np.concatenate(misses))
+    assert forward["true"][-12:] == approx(y[future] - lesson.model(y, past, future))
+
+    # Two months often tie for third nearest, and either will do: compare the other months.
+    fold, compared = leaky["fold"], 0
+    for k, reported in enumerate(np.reshape(leaky["reported"][-240:], (10, 24))):
+        train, test = past[fold != k], past[fold == k]
+        apart = np.sort(abs(test[:, None] - train))
+        clear = apart[:, 2] < apart[:, 3]
+        assert reported[clear] == approx((y[test] - lesson.model(y, train, test))[clear])
+        compared += clear.sum()
+    assert compared > 20
+
+    def ratio(ran):
+        return lesson.rmse(ran["reported"], 0) / lesson.rmse(ran["true"], 0)
+
+    assert ratio(leaky) < 0.5
+    assert near(ratio(forward), 1, 0.2)
+    assert 1.5 * ratio(leaky) < ratio(whole_years) < 0.9 * ratio(forward)
+    assert near(ratio(loop(("autocorr = 0.9", "autocorr = 0"))), 1, 0.1)
