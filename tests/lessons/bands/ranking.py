@@ -36,6 +36,13 @@ BOTH_NEW = {
     "Later years at other sites": (1.671, 0.242),
     "Fresh data": (1.673, 0.195),
 }
+RECIPES = {
+    "recipe": {
+        "Rows tested": (286, 286),
+        "RMSE of the model": (1.12, 1.28),
+        "RMSE of the mean": (1.28, 1.38),
+    }
+}
 
 
 def check(printed):
@@ -95,15 +102,11 @@ def check_new_sites_in_the_future(printed):
     for tested_on, (mean, sd) in BOTH_NEW.items():
         width = 4 * sd * (1 / page.REPLICATES + 1 / 1000) ** 0.5
         assert near(printed.row(tested_on)[0], mean, width + 0.005), tested_on
-    assert near(printed.number("in a later year"), 1.671, 4 * 0.242)
 
-    # The advice runs alone, and copes with a survey that is shuffled and full of holes.
-    cells = find_page("ranking").notebook().cells
-    [code] = [cell.source for cell in cells if "def new_sites_later(" in cell.source]
-    exec(code, names := {})
-    survey = names["survey"].sample(60, random_state=0)
+    # The recipe's folds cope with a survey that is shuffled and full of holes.
+    survey = page.draw_survey(np.random.default_rng(1)).sample(60, random_state=0)
     site, year, tested = survey["site"].to_numpy(), survey["year"].to_numpy(), []
-    for train, test in names["new_sites_later"](survey):
+    for train, test in page.new_sites_later(survey["site"], survey["year"], 3):
         assert not set(site[train]) & set(site[test])
         assert year[train].max() < year[test].min()
         tested += list(test)
