@@ -1,12 +1,12 @@
-"""The pages' lines of R, read from the pages and run. Skipped without R and its packages.
+"""The lines of R outside the recipes, read from the pages and run. Skipped without R.
 
-conda-forge has what they need: r-tidymodels, r-lme4, r-caret, r-gam, r-ranger, r-mice,
-r-missforest and r-mumin. It lacks themis, blockCV and CAST, whose lines are not run.
+tests/r-packages.txt lists what they need from conda-forge. It lacks themis, blockCV and CAST,
+whose lines are not run.
 """
 
 import re
-import shutil
 import subprocess
+from itertools import cycle
 
 import numpy as np
 import pytest
@@ -15,7 +15,6 @@ from sklearn.linear_model import LinearRegression
 
 from tools.pages import find_page
 
-NO_PACKAGE = 77
 X = np.sin(np.arange(1, 181) ** 2).reshape(60, 3) + 10
 TABLE = """
 X <- matrix(sin((1:180)^2), 60, byrow = TRUE) + 10
@@ -40,19 +39,15 @@ def glossary_row(holding):
 
 
 @pytest.fixture
-def run_r(tmp_path):
+def run_r(tmp_path, needs_r):
     """Run a script, and return the numbers from each of its calls to `show`."""
-    if not shutil.which("Rscript"):
-        pytest.skip("no R: put Rscript on PATH")
 
     def run(script, *packages):
-        loads = [f"if (!require({name})) quit(status = {NO_PACKAGE})" for name in packages]
+        loads = [f"library({name})" for name in packages]
         show = 'show <- function(x) cat("\\n@", sprintf("%.12g", t(unlist(x))), "\\n")'
         path = tmp_path / "lines.R"
         path.write_text("\n".join([*loads, show, "set.seed(1)", TABLE, script]), "utf-8")
         done = subprocess.run(["Rscript", path], capture_output=True, text=True, cwd=tmp_path)
-        if done.returncode == NO_PACKAGE:
-            pytest.skip(f"R needs {', '.join(packages)}")
         assert done.returncode == 0, done.stderr
         return [np.array(text.split(), float) for text in re.findall(r"(?m)^@(.*)", done.stdout)]
 
@@ -62,41 +57,26 @@ def run_r(tmp_path):
 def test_each_python_phrase_has_the_value_of_its_r(run_r):
     table = find_page("glossary").text.split("## Reading the Python")[1].split("\n## ")[0]
     rows = [row.split("|")[1:3] for row in table.splitlines() if row.startswith("| `")]
-    pairs = [pair for python, r in rows for pair in zip(spans(python), spans(r), strict=False)]
-    # Random numbers differ between the languages, and a function has no value to compare.
-    compared = [pair for pair in pairs if not pair[0].startswith(("rng", "lambda", "{"))]
-    assert len(compared) >= 12
+    # Two phrases joined by "or" may share one translation.
+    pairs = [pair for python, r in rows for pair in zip(spans(python), cycle(spans(r)))]
+    # Random numbers differ between the languages, and a statement has no value to compare.
+    others = ("rng", "for ", "def ", "scores", "print")
+    compared = [pair for pair in pairs if not pair[0].startswith(others)]
+    assert len(compared) >= 30
     y, x = 3 * X[:, 0] + np.cos(np.arange(1, 61)), np.arange(30)
     values = {
-        "np": np, "X": X, "y": y, "test": y > 30, "rows": y > 30, "slopes": np.arange(1, 4),
+        "np": np, "X": X, "y": y, "test": y > 30, "slopes": np.arange(1, 4),
         "a": np.array([7, -7]), "b": np.array([2, 3]), "x": x, "xs": x, "f": np.sqrt,
         "new": X[:5] + 1, "model": LinearRegression(),
     }  # fmt: skip
     script = [
-        "test <- rows <- y > 30; slopes <- 1:3; a <- c(7, -7); b <- 2:3",
+        "test <- y > 30; slopes <- 1:3; a <- c(7, -7); b <- 2:3",
         "x <- xs <- 0:29; f <- sqrt; new <- X[1:5, ] + 1",
         *(code for _, r in rows for code in spans(r)),
         *(f"show({r})" for _, r in compared),
     ]
     for (python, _), shown in zip(compared, run_r("\n".join(script)), strict=True):
         np.testing.assert_allclose(shown, np.ravel(eval(python, values)), err_msg=python)
-
-
-def test_folds_are_five_and_keep_groups_whole(run_r):
-    script = f"""
-    {line("groups", "chicks <-")}
-    d$site <- rep(1:12, 5)
-    whole <- function(folds, group) show(sapply(folds$splits, function(split)
-        !any(analysis(split)[[group]] %in% assessment(split)[[group]])))
-    whole({line("groups", "rsample::group_vfold_cv")}, "BROOD")
-    whole({line("glossary", "group_vfold_cv")}, "site")
-    whole({line("glossary", "vfold_cv")}, "site")
-    show(nrow(group_vfold_cv(chicks, BROOD)))
-    """
-    broods, sites, shuffled, default = run_r(script, "rsample", "lme4")
-    assert broods.tolist() == sites.tolist() == [1] * 5
-    assert shuffled.tolist() == [0] * 5
-    assert default == 118
 
 
 def test_the_steps_for_pca_give_scikit_learns_components(run_r):
@@ -135,24 +115,10 @@ def test_caret_screens_inside_the_folds_by_p_value(run_r):
     assert kept.any() and kept.tolist() == significant.tolist()
 
 
-def test_nested_tuning_predicts_each_row_once(run_r):
-    nest, tune, inner, test = (code.strip("()") for code in spans(glossary_row("[Tune]"))[1:])
-    script = f"""
-    folds <- {nest}(d, vfold_cv(v = 3), vfold_cv(v = 3))
-    flow <- workflow(y ~ ., rand_forest("regression", trees = 20, min_n = tune()))
-    show(Map(function(outer, inner) {{
-        winner <- select_best({tune}(flow, inner, grid = tibble(min_n = c(2, 10))), metric = "rmse")
-        collect_predictions({test}(finalize_workflow(flow, winner), outer))$.row
-    }}, folds$splits, folds${inner}))
-    """
-    [rows] = run_r(script, "tidymodels", "ranger")
-    assert sorted(rows) == list(range(1, 61))
-
-
 def test_sliding_folds_train_on_all_earlier_years(run_r):
     script = f"""
     d$date <- seq(as.Date("2001-01-15"), by = "month", length.out = 60)
-    for (split in {line("glossary", "sliding_period")}$splits)
+    for (split in {line("time", "sliding_period")}$splits)
         show(c(range(split$in_id), range(split$out_id)))
     """
     folds = [fold.tolist() for fold in run_r(script, "rsample")]

@@ -1,22 +1,94 @@
 """The lessons' recipes, on data that they were not written for."""
 
+import re
+import sys
+
 import numpy as np
 import pandas as pd
-from sklearn.neighbors import KNeighborsClassifier
+import pytest
 
-from leaklab import DistanceMatchedFolds
+from tests.lessons.printed import NUMBER, near, to_float
+from tests.lessons.recipes import run_alone, run_r
 from tools.pages import find_page
 
 
-def test_the_space_recipe_copes_with_folds_of_one_class():
-    space, scored = find_page("space").definitions(), []
-    folds = DistanceMatchedFolds(space.CELLS, coords=["x", "y"], background=False)
-    for rng in np.random.default_rng(0).spawn(20):
-        (X, y), sites = space.draw_map(rng), space.draw_sites(rng, "clustered")
-        table = pd.DataFrame(X, pd.MultiIndex.from_arrays(space.CELLS.T, names=["x", "y"]))
-        brier, aucs = space.validate(
-            KNeighborsClassifier(), table.iloc[sites], 1 * (y[sites] > 0.5), folds
-        )
-        assert np.isfinite([brier, *aucs]).all()
-        scored.append(len(aucs))
-    assert min(scored) < 5
+def run(language, lesson, *swaps, then=""):
+    """The numbers that the lesson's first recipe prints, by label, after the swaps."""
+    recipe = find_page(lesson).text.split("{.recipe #recipe}")[1]
+    _, python, install, r = re.findall(r"(?ms)^```\S+\n(.*?)\n```", recipe)[:4]
+    code = python if language == "Python" else r
+    for old, new in swaps:
+        assert old in code, f"the recipe has no {old!r}"
+        code = code.replace(old, new)
+    code += "\n" + then
+    if language == "Python":
+        printed = run_alone(sys.executable, "recipe.py", code)
+    else:
+        printed = run_r(install, code)
+    return {label: to_float(x) for label, x in re.findall(rf"(?m)^(.+): ({NUMBER})", printed)}
+
+
+@pytest.fixture(params=["Python", "R"])
+def language(request):
+    if request.param == "R":
+        request.getfixturevalue("needs_r")
+    return request.param
+
+
+@pytest.fixture
+def clustered(tmp_path):
+    """Ten tight clusters on the space recipe's map, with presences in only one of them."""
+    rng = np.random.default_rng(0)
+    centres = rng.uniform([178, -28], [187, -15], (10, 2))
+    sites = pd.DataFrame(rng.normal(centres.repeat(20, axis=0), 0.05), columns=["long", "lat"])
+    sites.assign(depth=600 * (sites.index < 10)).to_csv(path := tmp_path / "sites.csv")
+    return repr(path.as_posix())
+
+
+def test_the_space_recipe_copes_with_folds_of_one_class(language, clustered):
+    swap = {
+        "Python": ('data("datasets", "quakes")', f"pd.read_csv({clustered})"),
+        "R": ("mutate(quakes,", f"mutate(read.csv({clustered}),"),
+    }
+    printed = run(language, "space", swap[language])
+    # The fold with the presences trains on none, and so misses all ten.
+    assert printed["Folds with an AUC"] == 1 and printed["Mean AUC"] == 0.5
+    assert 10 / 200 <= printed["Brier score"] < 0.2
+
+
+def test_the_space_recipe_in_r_tests_at_the_maps_distances(needs_r, clustered):
+    then = """
+    apart <- as.matrix(dist(xy))
+    apart[outer(sites$fold, sites$fold, "==")] <- Inf
+    cat("ratio:", mean(apply(apart, 1, min)) / mean(wanted))
+    """
+    sites = ("mutate(quakes,", f"mutate(read.csv({clustered}),")
+    beside_sites = ("wanted <-", "cells <- mutate(sites, lat = lat + 0.02)\nwanted <-")
+    for swaps in ([sites], [sites, beside_sites]):
+        assert 0.5 < run("R", "space", *swaps, then=then)["ratio"] < 2
+
+
+def test_no_forecast_sees_a_count_from_inside_its_horizon(language):
+    """Raising the count of 1920 moves no forecast before that for 1922."""
+    raised, then = {
+        "Python": (
+            ("horizon = 2", "counts[1920] += 1\nhorizon = 2"),
+            'for year, guess in tested["model"].items(): print(f"{year}: {guess}")',
+        ),
+        "R": (
+            ("horizon <- 2", "counts$y <- counts$y + (counts$year == 1920)\nhorizon <- 2"),
+            'cat(sprintf("%d: %f\\n", series$year[tested$.row], tested$.pred), sep = "")',
+        ),
+    }[language]
+    before, after = run(language, "time", then=then), run(language, "time", raised, then=then)
+    moved = [y for y in range(1905, 1935) if not near(before[str(y)], after[str(y)], 1e-9)]
+    assert moved == list(range(1922, 1935))
+
+
+def test_the_crossed_folds_in_r_share_no_site_and_go_forward(needs_r):
+    then = """
+    cat("fair folds:", sum(map_lgl(splits, function(s)
+      !any(analysis(s)$site %in% assessment(s)$site) &&
+        max(analysis(s)$year) < min(assessment(s)$year))))
+    """
+    assert run("R", "ranking", then=then)["fair folds"] == 10
