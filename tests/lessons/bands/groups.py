@@ -1,13 +1,49 @@
+from leaklab import replicate
 from tests.lessons.printed import near, rising
 
 LEAK = ("by_site = site", "by_site = by_row")
 ICCS = (0, 0.2, 0.4, 0.6, 0.8)
+RECIPES = {"recipe": {"RMSE": (0.88, 1.2), "R-squared": (-0.1, 0.4)}}
+
+_BY_RECORDING = "fold = recording % 5"
+_STREAMS = "for_new_streams = rng.permutation(144) % 4"
+_REACHES = "for_new_reaches = rng.permutation(144) % 4"
+
+
+def _folds(streams, reaches):
+    return [(_STREAMS, f"for_new_streams = {streams}"), (_REACHES, f"for_new_reaches = {reaches}")]
+
+
+ATTEMPTS = {
+    1: {
+        "right": [
+            [(_BY_RECORDING, "fold = male"), ("default_rng(1)", "default_rng(2)")],
+            [(_BY_RECORDING, "fold = rng.permutation(60)[male] % 10")],
+        ],
+        "wrong": [
+            [(_BY_RECORDING, "fold = recording")],
+            [(_BY_RECORDING, "fold = rng.permutation(720) % 5")],
+            [(_BY_RECORDING, "fold = male"), ("np.unique(fold)", "range(5)")],
+            [("mass[train][distance.argmin()]", "mass[train].mean()")],
+        ],
+    },
+    2: {
+        "right": [_folds("stream", "reach"), _folds("list(stream // 3)", "reach % 2")],
+        "wrong": [
+            _folds("stream", "stream"),
+            _folds("reach", "reach"),
+            _folds("stream", "reach // 12"),
+            _folds("stream", "np.arange(144) % 3"),
+            _folds("stream // 12", "reach"),
+            _folds("np.arange(12)", "reach"),
+        ],
+    },
+}
 
 
 def check(printed):
-    # One data set: the reference mean ± 4 SD.
-    assert near(printed.number("leaky RMSE"), 0.487, 4 * 0.025)
-    assert near(printed.number("leak_free RMSE"), 1.01, 4 * 0.11)
+    # The plain loop, within four standard errors of the reference mean.
+    assert near(printed.number("RMSE"), 0.487, 4 * 0.025 / 20**0.5 + 0.005)
 
     rmse, optimism = printed.table("groups", "rmse"), printed.table("groups", "optimism")
     assert rising([optimism(icc) for icc in ICCS])
@@ -27,8 +63,31 @@ def check(printed):
     assert printed.numbers("shared cameras") == [0] * 4
     assert min(printed.numbers("detections")) > 0
 
-    assert near(printed.number("recipe R²"), 0.17, 4 * 0.06)
-
     five = printed.table("groups_five_folds", "rmse")
     assert near(five(0.8, "five_folds"), five(0.8, "leak_free"), 0.01)
     assert near(printed.number("pooled R²"), 0.40, 0.01)
+
+
+def check_loop(loop, lesson):
+    by_row = "fold = rng.permutation(240) % 10"
+    means = []
+    for fold in (by_row, "fold = site", "fold = site % 5"):
+        ran = loop((by_row, fold))
+        batched = lesson.cross_validate(ran["x"], ran["y"], ran["site"], ran["fold"])
+        assert near(ran["scores"][-1], batched, 1e-9)
+        means.append(sum(ran["scores"]) / len(ran["scores"]))
+    leaky, by_site, five_folds = means
+    assert near(by_site / leaky, 2, 0.25)
+    assert near(five_folds, by_site, 0.02)
+    check_things_to_try(lesson)
+
+
+def check_things_to_try(lesson):
+    def optimism(icc, visits, scheme="leaky"):
+        runs = replicate("lab", lesson.experiment, "rmse", 200, 1, iccs=[icc], visits=visits)
+        return runs.optimism(icc, scheme).value
+
+    assert near(optimism(0.8, 8), 0.5, 0.05)
+    assert near(optimism(0.8, 1), 0, 0.05) and near(optimism(0.8, 1, "leak_free"), 0, 0.05)
+    assert optimism(0.8, 2) > optimism(0.8, 8) / 2
+    assert optimism(0, 8) < -0.04
