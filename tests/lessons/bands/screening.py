@@ -1,15 +1,56 @@
 import numpy as np
 
+from leaklab import replicate
 from tests.lessons.printed import near, rising
 
 LEAK = ("screen(X, y, keep, training_rows(folds))", "screen(X, y, keep)")
 COUNTS = (40, 160, 640, 2560)
+RECIPES = {"recipe": {"R-squared": (0.91, 0.96)}}
+
+_SPLIT = "train, test = fold != i, fold == i"
+_SCORE = "append(analyse(taxa, carbon))"
+
+
+def _search(rows):
+    week = f"abs(np.corrcoef(weather[{rows}].T, laying[{rows}])[-1, :-1]).argmax()"
+    return (_SPLIT, f"{_SPLIT}\n        x = weather[:, {week}]")
+
+
+ATTEMPTS = {
+    1: {
+        "right": [
+            [_search("train")],
+            [
+                _search("train"),
+                ("np.arange(30) % 5", "np.random.default_rng(2).permutation(30) % 5"),
+            ],
+            [_search("train"), ("% 5", "% 30"), ("range(5)", "range(30)")],
+        ],
+        "wrong": [[_search(":")], [("np.argmax(abs(r))", "0")], [_search("test")]],
+    },
+    2: {
+        "right": [
+            [(_SCORE, "append(analyse(rng.permutation(taxa), carbon))")],
+            [
+                (_SCORE, "append(analyse(taxa, rng.permutation(carbon)))"),
+                ("default_rng(1)", "default_rng(2)"),
+            ],
+        ],
+        "wrong": [
+            [("shuffled_scores = []", "shuffled_scores = []\nrng.shuffle(carbon)")],
+            [(_SCORE, "append(analyse(taxa[(order := rng.permutation(60))], carbon[order]))")],
+            [(_SCORE, "append(analyse(taxa[:, :8], rng.permutation(carbon)))")],
+            [(_SCORE, "append(analyse(taxa, rng.permutation(carbon)))"), ("range(20)", "range(2)")],
+        ],
+    },
+}
 
 
 def check(printed):
-    # One data set: the reference mean ± 4 SD.
-    assert near(printed.number("leaky R²"), 0.491, 4 * 0.074)
-    assert near(printed.number("leak_free R²"), -0.411, 4 * 0.289)
+    # The plain loop, within four standard errors of the reference mean.
+    assert near(printed.number("R²"), 0.391, 4 * 0.086 / 30**0.5 + 0.005)
+    assert printed.number("repaired R²") < 0 < printed.number("laying date R²")
+    assert 0.15 < printed.number("R² of shuffled carbon") < printed.number("R² as reported")
     assert near(printed.number("leak-free RMSE"), np.sqrt((1 - 0.4912) / 1.4109), 0.012)
 
     r2 = printed.table("screening", "r2")
@@ -26,8 +67,31 @@ def check(printed):
 
     meats = printed.table("screening_meats", "r2")
     assert near(meats("Fat"), meats("Fat", "leak_free"), 0.015)
-    assert near(printed.number("recipe R²"), 0.94, 0.025)
     signal = printed.table("screening_signal", "r2")
     assert signal(0.3) - signal(0.3, "leak_free") > signal(1.5) - signal(1.5, "leak_free") > 0
     genes = printed.table("screening_genes", "accuracy")
     assert genes("Tissue") > genes("Tissue", "leak_free") > 0.25
+
+
+def check_loop(loop, lesson):
+    def moved(screen):
+        return loop(("    kept = best(X, y)  # <- leak\n", ""), (_SPLIT, f"{_SPLIT}; {screen}"))
+
+    leaky, repaired = loop(), moved("kept = best(X[train], y[train])")
+    batched = lesson.two_scores(leaky["X"], leaky["y"], 8, leaky["fold"])
+    assert near(leaky["scores"][-1], batched["leaky"], 1e-9)
+    assert near(repaired["scores"][-1], batched["leak_free"], 1e-9)
+    assert np.mean(repaired["scores"]) < 0 < np.mean(leaky["scores"])
+    assert moved("kept = best(X, y)")["scores"] == leaky["scores"]
+    check_things_to_try(lesson)
+
+
+def check_things_to_try(lesson):
+    lab = replicate("lab", lesson.lab_experiment, "r2", 100, lesson.SEED, counts=(16, 2560))
+    assert near(lab.gap((16, 16), "leaky", "leak_free").value, 0, 1e-9)
+    leaky, fresh = (
+        np.array([lab.mean((2560, keep), scheme).value for keep in (1, 8)])
+        for scheme in ("leaky", "fresh")
+    )
+    assert fresh[0] < 0 < leaky[0]
+    assert rising(leaky) and rising(-fresh)
