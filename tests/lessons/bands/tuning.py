@@ -1,7 +1,58 @@
+from unittest.mock import patch
+
+import numpy as np
+
+from leaklab import replicate
 from tests.lessons.printed import near, rising
+from tools.pages import find_page
 
 LEAK = ("inner_errors[:, :size].argmin(axis=1)", "errors[:size].argmin()")
 SIZES = (1, 3, 10, 30, 100)
+RECIPES = {"recipe": {"nested MSE": (0.65, 1.2), "depth to keep": (2, 4)}}
+
+_ALL_CALLS = "(confidence > c) == bat"
+_OWN_FIT = "np.polyval(np.polyfit(x, y, degree), x)"
+
+
+def _judged_on(rows):
+    return (_ALL_CALLS, f"(confidence[{rows}] > c) == bat[{rows}]")
+
+
+def _predicted_from(rows):
+    fitted = f"np.polyfit(x[{rows}], y[{rows}], degree)"
+    return (_OWN_FIT, f"np.array([np.polyval({fitted}, x[t]) for t in range(40)])")
+
+
+ATTEMPTS = {
+    1: {
+        "right": [
+            [_judged_on("~test"), ("0, 1, 21", "0, 1, 11")],
+            [
+                _judged_on("fold != i"),
+                ("np.arange(40)", "np.random.default_rng(2).permutation(40)"),
+            ],
+        ],
+        "wrong": [
+            [_judged_on("test")],
+            [_judged_on("fold >= 0")],
+            [("cutoffs[np.argmax(right)]", "0.5")],
+        ],
+    },
+    2: {
+        "right": [
+            [_predicted_from("np.arange(40) != t")],
+            [_predicted_from("np.arange(40) // 10 != t // 10")],
+        ],
+        "wrong": [
+            [_predicted_from(":")],
+            [("degrees[np.argmin(errors)]", "2")],
+            [
+                _predicted_from("np.arange(40) != t"),
+                ("degrees[np.argmin(errors)]", "np.argmin(errors)"),
+            ],
+        ],
+    },
+}
 
 
 def check(printed):
@@ -23,7 +74,50 @@ def check(printed):
     grouse = printed.table("tuning_grouse", "mse")
     assert grouse("Random") + 0.1 < grouse("By brood") < grouse("By brood", "leak_free")
     assert grouse("By brood", "leak_free") + 0.1 < grouse("Random", "leak_free")
-    assert near(printed.number("to report"), 0.83, 4 * 0.045)
+    assert printed.number("calls classed correctly") > 56
+    assert near(printed.number("new calls classed correctly"), 50, 5)
     aic = printed.table("tuning_aic", "mse")
     assert 0.7 < (aic(100, "leak_free") - aic(100)) / (mse(100, "leak_free") - mse(100)) < 1
     assert abs(printed.table("tuning_large", "optimism")(100)) < 0.02
+
+
+def check_loop(loop, lesson):
+    repair = ("judges = train | test", "judges = train")
+    leaky, nested = loop(), loop(repair)
+    fold = leaky["fold"]
+    # The loop's inner folds are the other four outer ones.
+    inner = [np.where(fold == i, -1, fold - (fold > i)) for i in range(5)]
+    X, y, models = nested["X"], nested["y"], np.array(nested["models"])
+    assert np.allclose(nested["errors"], lesson.cv_errors(X, y, models, inner[-1]))
+    with (
+        patch.object(lesson, "random_folds", return_value=fold),
+        patch.object(lesson, "inner_folds", return_value=inner),
+    ):
+        batched, _ = lesson.search(None, X, y, models, [10])
+    assert near(leaky["scores"][-1], batched[10]["leaky"], 1e-9)
+    assert near(nested["scores"][-1], batched[10]["leak_free"], 1e-9)
+    for seed in range(1, 5):
+        other = ("default_rng(1)", f"default_rng({seed})")
+        assert np.mean(loop(other, repair)["scores"]) > np.mean(loop(other)["scores"]) + 0.1
+    one = ("range(10)", "range(1)")
+    assert loop(one)["scores"] == loop(one, repair)["scores"]
+    check_things_to_try(lesson)
+    check_the_chosen_degrees()
+
+
+def check_things_to_try(lesson):
+    lab = replicate("lab", lesson.experiment, "mse", 200, lesson.SEED, sizes=(1, 3, 100, 400))
+    assert near(lab.gap(1, "leak_free", "leaky").value, 0, 1e-9)
+    assert lab.gap(3, "leak_free", "leaky").value > 0.1
+    leaky, fresh = (
+        lab.mean(100, scheme).value - lab.mean(400, scheme).value for scheme in ("leaky", "fresh")
+    )
+    assert leaky > 2 * abs(fresh)
+
+
+def check_the_chosen_degrees():
+    exercise, before, after = find_page("tuning").exercises[1], {}, {}
+    exec(exercise.starter, before)
+    exec(exercise.solution, after)
+    assert set(before["chosen"]) == {6}
+    assert np.bincount(after["chosen"]).argmax() == 2
