@@ -21,10 +21,12 @@ SMALL = 300
 _SCRIPT = """
 import sys
 import pandas as pd
-from bench.probe_speed import analysis
+from sklearn.linear_model import Ridge
+from sklearn.model_selection import GroupKFold, cross_val_predict
 table = pd.read_csv(sys.argv[1])
-saved = pd.DataFrame({"row": table.index + 1, "predicted": analysis(table)})
-saved.to_csv(sys.argv[2], index=False)
+X, y = table.filter(like="x"), table["y"]
+predicted = cross_val_predict(Ridge(), X, y, groups=table["site"], cv=GroupKFold())
+pd.DataFrame({"row": table.index + 1, "predicted": predicted}).to_csv(sys.argv[2], index=False)
 """
 # Times the script from outside, so that its start-up counts as its own.
 _STOPWATCH = """
@@ -45,11 +47,11 @@ def analysis(table: pd.DataFrame) -> Floats:
     return predicted
 
 
-def report(label: str, total: float, reruns: list[float], megabytes: float) -> None:
-    own = total - sum(reruns)
+def report(label: str, total: float, reruns: list[float], megabytes: float | None) -> None:
+    own, peak = total - sum(reruns), f"{megabytes:8.0f} MB" if megabytes else ""
     print(
         f"  {label:26}{len(reruns):5}{sum(reruns):9.1f} s{own:9.2f} s"
-        f"{own / sum(reruns):10.1%}{megabytes:8.0f} MB",
+        f"{own / sum(reruns):10.1%}{peak}",
         flush=True,
     )
 
@@ -66,12 +68,17 @@ def time_function(table: pd.DataFrame) -> None:
     started = time.perf_counter()
     probe(timed, table, "y", group="site", progress=False)
     total = time.perf_counter() - started
-    # Apart, since tracing slows it down.
+    megabytes = traced_megabytes(table) if len(table) > SMALL else None
+    report(f"function, {len(table):,} rows", total, reruns, megabytes)
+
+
+def traced_megabytes(table: pd.DataFrame) -> float:
+    """In a probe of its own, since tracing slows it down."""
     tracemalloc.start()
     probe(analysis, table, "y", group="site", progress=False)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    report(f"function, {len(table):,} rows", total, reruns, peak / 1e6)
+    return peak / 1e6
 
 
 def time_command(table: pd.DataFrame) -> None:
