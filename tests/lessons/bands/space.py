@@ -40,6 +40,41 @@ ATTEMPTS = {
 }
 
 
+def reported(shown, folds):
+    return shown.mean[folds] / shown.mean["Whole map"]
+
+
+def reach(shown):
+    """The held-out sites' mean distance from training, over that of the map's cells."""
+    return shown.numbers[0] / shown.numbers[1]
+
+
+PROMISES = {
+    "The leak": lambda shown, _: reach(shown) < 0.3 and reported(shown, "Random") < 0.5,
+    "The repair": lambda shown, others: (
+        reach(shown) > 2 * reach(others["The leak"]) and near(reported(shown, "Matched"), 1, 0.1)
+    ),
+    "Scattered sites": lambda shown, _: (
+        near(reach(shown), 1, 0.35) and near(reported(shown, "Random"), 1, 0.1)
+    ),
+    "Harsh blocks": lambda shown, _: reach(shown) > 2 and reported(shown, "Blocks") > 1.3,
+}
+
+
+def check_picture(lesson):
+    """The picture shows the experiment's own scores, and the misses that the model makes."""
+    scores = lesson.experiment(np.random.default_rng(lesson.SEED))["clustered"]
+    X, y, surveys = lesson.one_map()
+    sites, folds = surveys["clustered"]
+    for view, scheme in [("leaky", "leaky"), ("blocks", "blocks_8"), ("leak_free", "leak_free")]:
+        picture = lesson.picture((8, "Clustered"), view)
+        assert f"RMSE of {scores[scheme]:.2f}" in picture.says
+        assert picture.says.endswith(f"{scores['fresh']:.2f}.")
+        misses = abs(y[sites] - cv_neighbours(X[sites], y[sites], folds[scheme], 5))
+        miss_at = dict(zip(map(tuple, lesson.CELLS[sites]), misses, strict=True))
+        assert all(f.says.endswith(f"{miss_at[f.x, f.y]:.2f}.") for f in picture.panels[0].foci)
+
+
 def check(printed):
     rmse = printed.table("space", "rmse")
     for layout in ("scattered", "clustered"):
@@ -100,6 +135,7 @@ def check(printed):
 
 
 def check_loop(loop, lesson):
+    check_picture(lesson)
     by_station = ("rng.permutation(100) % 5", "station % 5")
     scatter = ("centres[station] + rng.integers(-3, 4, (100, 2))", "rng.integers(0, 64, (100, 2))")
     strips = ("rng.permutation(100) % 5", "plots[:, 0] // 13")
