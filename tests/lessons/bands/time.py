@@ -1,9 +1,8 @@
 import numpy as np
 from pytest import approx
 
-from leaklab import ForwardFolds, replicate
+from leaklab import ForwardFolds
 from tests.lessons.printed import near, rising
-from tools.pages import find_page
 
 LEAK = (
     "forward = ForwardFolds(10, date=0, horizon=12)  # <- repair",
@@ -46,6 +45,31 @@ ATTEMPTS = {
 }
 
 
+def reported(shown, folds):
+    return shown.mean[folds] / shown.mean["Real forecast"]
+
+
+PROMISES = {
+    "Long spells": lambda shown, _: (
+        reported(shown, "Shuffled") < 0.5 and shown.counts[0]["Help from the future"] > 0
+    ),
+    "The repair": lambda shown, _: (
+        near(reported(shown, "Forward"), 1, 0.1)
+        and shown.numbers[0] == shown.numbers[1]
+        and "Help from the future" not in shown.counts[0]
+    ),
+    "One month ahead": lambda shown, others: (
+        others["Long spells"].mean["Shuffled"]
+        == shown.mean["Shuffled"]
+        < shown.mean["Real forecast"]
+        < others["Long spells"].mean["Real forecast"]
+    ),
+    "No spells": lambda shown, _: all(
+        near(reported(shown, folds), 1, 0.07) for folds in ("Shuffled", "Forward")
+    ),
+}
+
+
 def check(printed):
     rmse, optimism = printed.table("time", "rmse"), printed.table("time", "optimism")
     assert rising([optimism(memory) for memory in (0, 0.5, 0.9)])
@@ -73,7 +97,6 @@ def check(printed):
         assert all(near(scores(h, "leak_free") / scores(h, "fresh"), 1, 0.07) for h in (1, 12))
 
     check_portal(printed)
-    check_lab()
 
     gap = printed.table("time_gap", "rmse")
     assert gap(3, "leak_free") > gap(0, "leak_free")
@@ -96,17 +119,21 @@ def check_portal(printed):
     assert portal("Forest", "leak_free") < portal("Regression", "leak_free") == model
 
 
-def check_lab():
-    page = find_page("time").definitions()
-    lab = replicate("lab", page.lab_experiment, "rmse", page.REPLICATES // 5, page.SEED)
-    assert all(near(lab.ratio((0, 12), s, "fresh").value, 1, 0.07) for s in ("leaky", "leak_free"))
-    assert lab.ratio((0.9, 12), "leaky", "fresh").value < 0.5
-    assert lab.mean((0.9, 1), "leaky") == lab.mean((0.9, 12), "leaky")
-    steps = [((0.9, 1), "leaky"), ((0.9, 1), "fresh"), ((0.9, 12), "fresh")]
-    assert rising([lab.mean(*step).value for step in steps])
+def check_picture(lesson):
+    """Each cross is the wave plus the mean residual of the three months that are joined to it."""
+    y, splits, _ = lesson.one_series(0.9)
+    for view in ("leaky", "leak_free"):
+        train, _ = splits[view]
+        wave = lesson.fit(lesson.season(train), y[train]).predict(lesson.season(np.arange(252)))
+        for focus in lesson.picture((0.9, 12), view).panels[0].foci:
+            past, future = focus.marks
+            mates = np.r_[past.x, future.x]
+            assert len(mates) == 3 and set(mates) <= set(train)
+            assert past.y_end == approx(wave[focus.x] + (y - wave)[mates].mean())
 
 
 def check_loop(loop, lesson):
+    check_picture(lesson)
     shuffled = "past[fold != k], past[fold == k]"
     leaky = loop()
     forward = loop((shuffled, "month[year < 10 + k], month[year == 10 + k]"))
