@@ -57,9 +57,40 @@ def check(printed):
     assert near(large("response_fill"), optimism("response_fill"), 0.02)
 
 
+PROMISES = {
+    "No gaps": lambda shown, _: (
+        shown.numbers[0] == 0
+        and shown.mean["Leaky"] == shown.mean["Leak-free"]
+        and near(shown.mean["Leaky"], shown.mean["Fresh data"], 0.015)
+    ),
+    "Mostly gaps": lambda shown, others: (
+        shown.mean["Fresh data"] > others["No gaps"].mean["Fresh data"] + 0.1
+        and shown.mean["Leaky"] < others["No gaps"].mean["Leaky"] - 0.1
+    ),
+    # The sentence's third number is the filled values' correlation, and its fifth their RMSE.
+    "The repair": lambda shown, others: (
+        shown.numbers[2] < others["Mostly gaps"].numbers[2]
+        and shown.numbers[4] > others["Mostly gaps"].numbers[4]
+        and near(shown.mean["Leak-free"], shown.mean["Fresh data"], 0.025)
+    ),
+}
+
+
+def check_picture(view, ran, lesson):
+    """The picture's survey is the loop's first."""
+    filling, predicting = lesson.picture(0.35, view).panels
+    lost, last = ran["lost"], ran["test"]
+    assert predicting.marks[1].y == approx(ran["predicted"][lost])
+    assert filling.marks[1].y[last[lost]] == approx(ran["filled"][lost & last])
+
+
 def check_loop(loop, lesson):
     training = ("rows = ~lost", "rows = train & ~lost")
     no_response, mean = (("[ones, a, y]", clues) for clues in ("[ones, a]", "[ones]"))
+    first = [("range(40)", "range(1)"), ("default_rng(1)", f"default_rng({lesson.SEED})")]
+    check_picture("leaky", loop(*first), lesson)
+    check_picture("leak_free", loop(*first, training, no_response), lesson)
+
     score = {}
     for step, scheme, swaps in [
         ("response_fill", "leaky", []),
