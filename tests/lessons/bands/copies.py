@@ -42,9 +42,6 @@ def check(printed):
     # The fresh error levels off above a half, by less than its Monte Carlo error can order.
     assert rising([rmse(share, "fresh") for share in (0, 0.1, 0.25, 0.5, 1)])
     assert all(near(rmse(s, "leak_free"), rmse(s, "fresh"), 0.025) for s in SHARES)
-    assert near(rmse(0), rmse(0, "leak_free"), 0.01)
-    # Single data sets have an SD of 0.09, so at a share of 0.1 their scores overlap.
-    assert 0 < rmse(0.1, "fresh") - rmse(0.1) < 0.09
 
     # scikit-learn on seeds 0 to 49 reproduces the published figures to the digit.
     assert printed.number("oversampled before the split") == 97.1
@@ -75,7 +72,40 @@ def check(printed):
     assert 0.95 < linear(1) / linear(1, "leak_free") < 1
 
 
+def parted(shown):
+    return shown.counts[0].get("Twin in training", 0)
+
+
+PROMISES = {
+    "No copies": lambda shown, _: (
+        parted(shown) == 0 and near(shown.mean["Leaky"], shown.mean["Leak-free"], 0.01)
+    ),
+    "A few copies": lambda shown, _: (
+        0 < parted(shown) < 15 and 0 < shown.mean["Fresh data"] - shown.mean["Leaky"] < 0.09
+    ),
+    "All twice": lambda shown, others: (
+        parted(shown) > shown.numbers[1] / 2
+        and shown.mean["Leaky"] < others["A few copies"].mean["Leaky"] - 0.1
+    ),
+    "The repair": lambda shown, _: (
+        parted(shown) == 0
+        and shown.counts[0]["Twin held out too"] == 30
+        and near(shown.mean["Leak-free"], shown.mean["Fresh data"], 0.025)
+    ),
+}
+
+
+def check_picture(lesson):
+    """The three rows that the picture marks are those whose mean is the prediction."""
+    for view in ("leaky", "leak_free"):
+        X, y, _, folds = lesson.one_survey(0.5, view)
+        predicted = cv_neighbours(X, y, folds, k=3)
+        for focus in lesson.picture(0.5, view).panels[0].foci:
+            assert np.mean(focus.marks[1].x) == approx(predicted[(y == focus.x) & (folds == 0)][0])
+
+
 def check_loop(loop, lesson):
+    check_picture(lesson)
     repair = ("rng.permutation(len(y)) % 5", "rng.permutation(150)[plot] % 5")
     nearest = ("order[:3]", "order[:1]")
     leaky, repaired = loop(), loop(repair)
