@@ -41,6 +41,27 @@ def check(printed):
     assert frogs("Presence") > frogs("Presence", "leak_free")
 
 
+def share_of_fresh(shown, scheme):
+    return shown.mean[scheme] / shown.mean["Fresh data"]
+
+
+PROMISES = {
+    "Useless ravens": lambda shown, _: all(
+        near(share_of_fresh(shown, scheme), 1, 0.015) for scheme in ("Leaky", "Leak-free")
+    ),
+    "Believable": lambda shown, _: 0.8 < share_of_fresh(shown, "Leaky") < 0.9,
+    "Nearly the answer": lambda shown, others: (
+        share_of_fresh(shown, "Leaky") < 0.4
+        and shown.numbers[-1] < 0.4
+        and near(shown.mean["Fresh data"], others["Useless ravens"].mean["Fresh data"], 0.005)
+    ),
+    "The repair": lambda shown, others: (
+        shown.numbers[-1] > 2 * others["Nearly the answer"].numbers[-1]
+        and near(share_of_fresh(shown, "Leak-free"), 1, 0.01)
+    ),
+}
+
+
 def check_loop(loop, lesson):
     repair = ("[ones, condition, ravens]", "[ones, condition]")
     score = {}
@@ -49,6 +70,12 @@ def check_loop(loop, lesson):
         winters = (ran[name] for name in ("condition", "ravens", "losses", "folds"))
         assert ran["scores"][-1] == approx(lesson.two_scores(*winters)[scheme])
         score[scheme] = np.mean(ran["scores"])
+
+        # The picture's study is the loop's first.
+        seed = ("default_rng(1)", f"default_rng({lesson.SEED})")
+        first = loop(("range(40)", "range(1)"), seed, *swaps)
+        held_out = lesson.picture(0.8, scheme).panels[1].marks[-1]
+        assert held_out.y == approx(first["predicted"][first["folds"] == 0])
 
     # The long-run means, ± 4 errors of a mean of 40 studies.
     by_valley = loop(("rng.permutation(200) % 10", "valley % 10"))
