@@ -3,24 +3,37 @@ from math import sqrt
 import numpy as np
 from pytest import approx
 
-from leaklab import replicate
+from leaklab import cv_predict
 from tests.lessons.printed import near
-from tools.pages import find_page
 
 
-def check_things_to_try():
-    lesson = find_page("transfer").definitions()
-    lab = replicate("lab", lesson.lab_experiment, "rmse", lesson.REPLICATES // 10, lesson.SEED)
+def rise(shown):
+    """The error in the new place over the validated one, which is right about the uplands."""
+    assert near(shown.mean["Fresh data"] / shown.mean["Leak-free"], 1, 0.03)
+    return shown.mean["Shifted"] / shown.mean["Leak-free"]
 
-    def rise(*setting):
-        assert near(lab.ratio(setting, "fresh", "leak_free").value, 1, 0.03)
-        return lab.ratio(setting, "shifted", "leak_free").value
 
-    assert near(rise(0, "A curve", "Linear"), 1, 0.03)
-    assert rise(1.8, "A curve", "Linear") > 2
-    assert rise(1.8, "A curve", "Quadratic") < 1.1
-    assert rise(1.8, "Heat stress", "Quadratic") > 1.4
-    assert near(rise(-1.8, "Heat stress", "Linear"), 1, 0.05)
+PROMISES = {
+    "Go downhill": lambda shown, _: rise(shown) > 2 and shown.numbers[1] > 1.5 * shown.numbers[0],
+    "The right shape": lambda shown, _: rise(shown) < 1.1,
+    "Heat stress": lambda shown, others: (
+        rise(shown) > 1.4
+        and near(shown.mean["Leak-free"], others["The right shape"].mean["Leak-free"], 0.04)
+    ),
+    "A colder place": lambda shown, _: near(rise(shown), 1, 0.05),
+}
+
+
+def check_picture(lesson):
+    """Each circled plot is joined to the prediction that its score comes from."""
+    rng = np.random.default_rng(lesson.SEED)
+    (x, y), _, (x_far, _), folds = lesson.draw_study(rng, lesson.curve, 250, 1.8)
+    for view, places, predicted in [
+        ("leak_free", x, cv_predict(x, y, folds)),
+        ("shifted", x_far, np.polyval(np.polyfit(x, y, 1), x_far)),
+    ]:
+        for focus in lesson.picture((1.8, "A curve", "Linear"), view).panels[0].foci:
+            assert focus.marks[1].y_end == approx(predicted[places == focus.x][0])
 
 
 def check_ticks(printed):
@@ -32,7 +45,6 @@ def check_ticks(printed):
 
 
 def check(printed):
-    check_things_to_try()
     check_ticks(printed)
     curve, hidden = printed.table("shift", "rmse"), printed.table("shift_hidden", "rmse")
     for model in ("linear", "quadratic"):
@@ -59,6 +71,7 @@ def check(printed):
 
 
 def check_loop(loop, lesson):
+    check_picture(lesson)
     warm_end = ("test = folds == fold", "test = x > np.quantile(x, 0.8)")
     quadratic = ("degree = 1", "degree = 2")
     stress = ("0.5 * x**2", "-6 * np.maximum(x - 3, 0)")
