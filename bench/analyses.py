@@ -62,7 +62,7 @@ def field_table(rng: Rng, X: Floats, form: str, effect: Floats | float = 0) -> p
 
 
 def estimator(rng: Rng, name: str, form: str, seed: int | None) -> Any:
-    trees, near = int(rng.integers(15, 26)), int(rng.integers(3, 10))
+    trees, near = int(rng.integers(15, 19)), int(rng.integers(3, 10))
     forest = {"n_estimators": trees, "min_samples_leaf": rng.choice([1, 3]), "random_state": seed}
     boosting = {"n_estimators": 15, "learning_rate": 0.2, "max_depth": 2, "random_state": seed}
     if form in CLASSES:
@@ -106,7 +106,7 @@ class Method:
             logged=form in ("skewed", "counts", "zeros") and rng.random() < 0.5,
             probabilities=form in CLASSES and rng.random() < 0.7,
             stratified=form == "rare" or (form in CLASSES and rng.random() < 0.7),
-            folds=int(rng.integers(3, 6)),
+            folds=min(int(rng.integers(3, 6)), 3 if name == "forest" else 5),
             seed=seed,
         )
 
