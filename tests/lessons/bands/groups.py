@@ -1,4 +1,5 @@
-from leaklab import replicate
+import numpy as np
+
 from tests.lessons.printed import near, rising
 
 LEAK = ("by_site = site", "by_site = by_row")
@@ -41,6 +42,22 @@ ATTEMPTS = {
 }
 
 
+def _hidden(shown, scheme="Leaky"):
+    return 1 - shown.mean[scheme] / shown.mean["Fresh data"]
+
+
+PROMISES = {
+    "The repair": lambda shown, _: (
+        shown.numbers[0] == 0 and near(_hidden(shown, "Leak-free"), 0, 0.05)
+    ),
+    "One visit": lambda shown, _: (
+        shown.numbers[0] == 0 and all(near(_hidden(shown, name), 0, 0.05) for name in shown.mean)
+    ),
+    "Two visits": lambda shown, others: _hidden(shown) > _hidden(others["The repair"]) / 2 > 0.2,
+    "Ponds alike": lambda shown, _: shown.numbers[0] > 0 and _hidden(shown) < -0.04,
+}
+
+
 def check(printed):
     # The plain loop, within four standard errors of the reference mean.
     assert near(printed.number("RMSE"), 0.487, 4 * 0.025 / 20**0.5 + 0.005)
@@ -79,15 +96,14 @@ def check_loop(loop, lesson):
     leaky, by_site, five_folds = means
     assert near(by_site / leaky, 2, 0.25)
     assert near(five_folds, by_site, 0.02)
-    check_things_to_try(lesson)
+    check_the_picture(lesson)
 
 
-def check_things_to_try(lesson):
-    def optimism(icc, visits, scheme="leaky"):
-        runs = replicate("lab", lesson.experiment, "rmse", 200, 1, iccs=[icc], visits=visits)
-        return runs.optimism(icc, scheme).value
-
-    assert near(optimism(0.8, 8), 0.5, 0.05)
-    assert near(optimism(0.8, 1), 0, 0.05) and near(optimism(0.8, 1, "leak_free"), 0, 0.05)
-    assert optimism(0.8, 2) > optimism(0.8, 8) / 2
-    assert optimism(0, 8) < -0.04
+def check_the_picture(lesson):
+    """Each prediction drawn is the mean of the visits that it is joined to, or the line."""
+    for view in ("leaky", "leak_free"):
+        x, y, site, folds = lesson.one_survey(0.8, 8, view)
+        test, seen, guess = lesson.one_round(x, y, site, folds, 0)
+        for row in np.flatnonzero(test):
+            mates = ~test & (site == site[row])
+            assert near(guess[row], seen[mates].mean() if mates.any() else 0, 1e-9)
