@@ -1,6 +1,5 @@
 import numpy as np
 
-from leaklab import replicate
 from tests.lessons.printed import near, rising
 
 LEAK = ("screen(X, y, keep, training_rows(folds))", "screen(X, y, keep)")
@@ -44,6 +43,17 @@ ATTEMPTS = {
         ],
     },
 }
+PROMISES = {
+    "The repair": lambda shown, _: (
+        near(shown.numbers[0], 40, 18) and shown.mean["Leak-free"] < 0 < shown.mean["Leaky"]
+    ),
+    "No choice": lambda shown, _: shown.mean["Leaky"] == shown.mean["Leak-free"],
+    "Keep one": lambda shown, _: shown.mean["Fresh data"] < 0 < shown.mean["Leaky"],
+    "Keep more": lambda shown, others: (
+        shown.mean["Leaky"] > others["Keep one"].mean["Leaky"]
+        and shown.mean["Fresh data"] < others["Keep one"].mean["Fresh data"]
+    ),
+}
 
 
 def check(printed):
@@ -83,15 +93,12 @@ def check_loop(loop, lesson):
     assert near(repaired["scores"][-1], batched["leak_free"], 1e-9)
     assert np.mean(repaired["scores"]) < 0 < np.mean(leaky["scores"])
     assert moved("kept = best(X, y)")["scores"] == leaky["scores"]
-    check_things_to_try(lesson)
+    check_the_picture(lesson)
 
 
-def check_things_to_try(lesson):
-    lab = replicate("lab", lesson.lab_experiment, "r2", 100, lesson.SEED, counts=(16, 2560))
-    assert near(lab.gap((16, 16), "leaky", "leak_free").value, 0, 1e-9)
-    leaky, fresh = (
-        np.array([lab.mean((2560, keep), scheme).value for keep in (1, 8)])
-        for scheme in ("leaky", "fresh")
-    )
-    assert fresh[0] < 0 < leaky[0]
-    assert rising(leaky) and rising(-fresh)
+def check_the_picture(lesson):
+    X, y, folds = lesson.one_study(640)
+    for view, score in lesson.two_scores(X, y, 8, folds).items():
+        _, *lakes = lesson.picture((640, 8), view).panels[1].marks
+        misses = np.concatenate([points.x - points.y for points in lakes])
+        assert near(1 - np.mean(misses**2) / y.var(), score, 1e-9)
