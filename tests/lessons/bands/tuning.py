@@ -2,7 +2,6 @@ from unittest.mock import patch
 
 import numpy as np
 
-from leaklab import replicate
 from tests.lessons.printed import near, rising
 from tools.pages import find_page
 
@@ -55,6 +54,23 @@ ATTEMPTS = {
 }
 
 
+def _leaky_falls_faster(shown, others):
+    before = others["The repair"].mean
+    leaky, fresh = (before[name] - shown.mean[name] for name in ("Leaky", "Fresh data"))
+    return leaky > 2 * abs(fresh)
+
+
+PROMISES = {
+    "The repair": lambda shown, _: (
+        shown.mean["Leaky"] < shown.mean["Fresh data"] < shown.mean["Leak-free"]
+        and "Only test" in shown.counts[1]
+    ),
+    "No choice": lambda shown, _: shown.mean["Leaky"] == shown.mean["Leak-free"],
+    "Just three": lambda shown, _: shown.mean["Leak-free"] > shown.mean["Leaky"] + 0.1,
+    "Search harder": _leaky_falls_faster,
+}
+
+
 def check(printed):
     # Single data sets: the reference mean ± 4 SD.
     assert all(near(score, 1.638, 4 * 0.348) for score in printed.numbers("leaky MSE"))
@@ -101,18 +117,20 @@ def check_loop(loop, lesson):
         assert np.mean(loop(other, repair)["scores"]) > np.mean(loop(other)["scores"]) + 0.1
     one = ("range(10)", "range(1)")
     assert loop(one)["scores"] == loop(one, repair)["scores"]
-    check_things_to_try(lesson)
+    check_the_picture(lesson)
     check_the_chosen_degrees()
 
 
-def check_things_to_try(lesson):
-    lab = replicate("lab", lesson.experiment, "mse", 200, lesson.SEED, sizes=(1, 3, 100, 400))
-    assert near(lab.gap(1, "leak_free", "leaky").value, 0, 1e-9)
-    assert lab.gap(3, "leak_free", "leaky").value > 0.1
-    leaky, fresh = (
-        lab.mean(100, scheme).value - lab.mean(400, scheme).value for scheme in ("leaky", "fresh")
-    )
-    assert leaky > 2 * abs(fresh)
+def check_the_picture(lesson):
+    scores = lesson.experiment(np.random.default_rng(lesson.SEED), sizes=[100])[100]
+    for view in ("leaky", "leak_free"):
+        picture = lesson.picture(lesson.one_study(100), 100, view, np.ones(1))
+        reported = picture.panels[0].marks[-1]
+        assert np.allclose([reported.x, reported.y], [scores["fresh"], scores[view]])
+    # The prose calls the pictured study very unlucky.
+    y, trials, fresh = lesson.one_study(400)
+    scores, winner, _ = lesson.judge(y, trials, 100)
+    assert scores["leaky"] < scores["leak_free"] < 3 < fresh[winner]
 
 
 def check_the_chosen_degrees():
