@@ -79,6 +79,8 @@ def check_loop(loop, lesson):
 
 def check_things_to_try(lesson):
     sets = [lesson.lab_data_set(rng) for rng in np.random.default_rng(lesson.SEED).spawn(30)]
+    one_column, ten, fifty = np.mean([one["leaky"]["accuracy"] for one in sets], axis=0)[[0, 9, 49]]
+    assert 0.6 < one_column < ten < fifty
     assert min(one["leaky"]["accuracy"][-1] for one in sets) > 0.8
     assert near(np.mean([one["leak_free"]["accuracy"][-1] for one in sets]), 0.5, 0.06)
     agree = [(one["training"] * one["held_out"] > 0)[one["leak_free"]["picked"]] for one in sets]
