@@ -155,7 +155,7 @@ def _usable(
             used &= ~lost
     if used.sum() < FEWEST_ROWS:
         raise ValueError(
-            f"Only {used.sum()} rows can be used, and an audit needs {FEWEST_ROWS}. "
+            f"Only {used.sum()} rows can be used, and {FEWEST_ROWS} are needed. "
             + " ".join(reader.source.notes + left_out)
         )
     return used

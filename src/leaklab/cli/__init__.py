@@ -18,6 +18,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     if ours[:1] == ["probe"]:
         # What follows -- belongs to the user's script, options and all.
         end = ours.index("--") if "--" in ours else len(ours)
+        if "{predictions}" in ours[:end]:
+            parser.error("put -- before your script's command")
         ours, script = ours[:end], {"script": ours[end + 1 :]}
     options: dict[str, Any] = vars(parser.parse_args(ours)) | script
     run, command = options.pop("run"), options.pop("parser")

@@ -8,33 +8,38 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 import pandas as pd
-from scipy.stats import rankdata
+from scipy.stats import norm, rankdata
 from scipy.stats import t as student
 
 from ..arrays import Floats
-from .echoes import Change
+from .echoes import Change, centred, cosine
 from .subject import Subject
 
 _BY_CHANCE = 5e-4
 _MOST_COLUMNS = 3
+_ENOUGH_ROWS = 3000
 
 
 def places_to_plant(subject: Subject, predicted: Floats) -> Iterator[Floats]:
     """Patterns that the script's model is likely to be able to learn, the likeliest first."""
     known = pd.Series(predicted).rank()
-    if known.nunique() > 1:
-        yield np.asarray(known.fillna(known.median()), dtype=float)
     columns = subject.columns.reset_index(drop=True)
     # Labels have no order, so each stands for the mean prediction of its rows.
     labels = [name for name in columns.columns if columns[name].dtype.kind != "f"]
     numbers = columns.assign(**{n: known.groupby(columns[n]).transform("mean") for n in labels})
-    ranks = numbers.rank().fillna((len(numbers) + 1) / 2).to_numpy().T
-    ranks = ranks[np.ptp(ranks, axis=1) > 0]
-    targets = np.array([known, rankdata(subject.y)])
-    likeness = [np.abs([_cosine(column, target) for target in targets]).sum() for column in ranks]
-    best = [ranks[at] for at in np.argsort(likeness)[::-1][:_MOST_COLUMNS]]
+    values = numbers.fillna(numbers.mean()).fillna(0).to_numpy().T
+    values = values[np.ptp(values, axis=1) > 0]
+    some = slice(None, None, 1 + len(predicted) // _ENOUGH_ROWS)
+    targets = np.array([known, rankdata(subject.y)])[:, some]
+    likeness = [
+        np.abs([cosine(r, t) for t in targets]).sum() for r in rankdata(values[:, some], axis=1)
+    ]
+    best = [values[at] for at in np.argsort(likeness)[::-1][:_MOST_COLUMNS]]
     in_order = (subject.time[1] if subject.time else subject.first_row).astype(float)
-    yield from [in_order, *best] if subject.time else [*best, in_order]
+    # The model's own predictions are surely learnable, but say less about the order of the rows.
+    own = [np.asarray(known.fillna(known.median()), dtype=float)] * (known.nunique() > 1)
+    others = [in_order, *best[1:]] if subject.time else [*best[1:], in_order]
+    yield from [*best[:1], *own, *others]
 
 
 def direction(planted: list[Change], nudged: list[Change]) -> int:
@@ -45,21 +50,32 @@ def direction(planted: list[Change], nudged: list[Change]) -> int:
     common = _follows_the_mean(nudged)
     if planted and common and _is_flat(planted, nudged):
         return 1
-    for plant in filter(_resembles_its_pattern, planted):
+    moved = [plant for plant in planted if _moved(plant)]
+    # One signal may show clearly, or several faintly.
+    for plants in [*([plant] for plant in moved), *[moved] * (len(moved) > 1)]:
         for measure in (_gain, _likeness):
-            chance = np.mean([measure(plant.rank, change) ** 2 for change in nudged]) ** 0.5
-            strength = measure(plant.rank, plant) / (chance + 1e-12)
-            if student.sf(abs(strength), len(nudged)) < _BY_CHANCE:
+            # Signals that resemble each other are not separate evidence.
+            overlap = sum(abs(cosine(a.rank, b.rank)) for a in plants for b in plants) ** 0.5
+            each = [_evidence(plant, nudged, measure) for plant in plants]
+            beyond_nudges, strength = np.sum(each, axis=0) / (overlap + 1e-12)
+            is_clear = norm.sf(abs(strength)) < _BY_CHANCE
+            if is_clear and norm.sf(np.sign(strength) * beyond_nudges) < 10 * _BY_CHANCE:
                 # A model with no skill leans away from held-out rows, but still follows the mean.
                 return 1 if strength > 0 or common else -1
     return 0
 
 
-def _resembles_its_pattern(plant: Change) -> bool:
-    """More than the same predictions would in some other order."""
-    rows = int(np.count_nonzero(~np.isnan(plant.predicted)))
-    likeness = abs(_cosine(plant.rank, plant.predicted))
-    return likeness > 0.2 and _p_of_correlation(likeness, rows) < _BY_CHANCE
+def _evidence(
+    plant: Change, nudged: list[Change], measure: Callable[[Floats, Change], float]
+) -> tuple[float, float]:
+    """As normal scores: against the random nudges, and against these predictions shuffled."""
+    chance = np.mean([measure(plant.rank, change) ** 2 for change in nudged]) ** 0.5
+    ratio = measure(plant.rank, plant) / (chance + 1e-12)
+    beyond_nudges = np.sign(ratio) * min(norm.isf(student.sf(abs(ratio), len(nudged))), 10)
+    rows = np.count_nonzero(~np.isnan(plant.predicted))
+    # Even among very many rows, a faint likeness proves nothing.
+    r = np.clip(cosine(plant.rank, plant.predicted), -0.999, 0.999)
+    return float(beyond_nudges), float(np.arctanh(r) * np.clip(rows - 3, 0, 270) ** 0.5)
 
 
 def reacts(changes: list[Change]) -> bool:
@@ -70,26 +86,14 @@ def _moved(change: Change) -> bool:
     return bool((np.abs(change.predicted) > 1e-12).any())
 
 
-def _centred(pattern: Floats, values: Floats) -> tuple[Floats, Floats]:
-    known = ~np.isnan(values)
-    if not known.any():
-        return pattern[known], values[known]
-    return pattern[known] - pattern[known].mean(), values[known] - values[known].mean()
-
-
-def _cosine(pattern: Floats, values: Floats) -> float:
-    a, b = _centred(pattern, values)
-    return float(a @ b / (np.linalg.norm(a) * np.linalg.norm(b) + 1e-12))
-
-
 def _likeness(pattern: Floats, change: Change) -> float:
     """Tells most for a flexible model, whose predictions can move in many ways."""
-    return _cosine(pattern, change.predicted)
+    return cosine(pattern, change.predicted)
 
 
 def _gain(pattern: Floats, change: Change) -> float:
     """Tells most for a stiff model: how much of the pattern, for a change of that size."""
-    a, b = _centred(pattern, change.predicted)
+    a, b = centred(pattern, change.predicted)
     return float(a @ b / (np.linalg.norm(change.response) + 1e-12))
 
 
@@ -107,7 +111,7 @@ def _is_flat(planted: list[Change], nudged: list[Change]) -> bool:
 def _follows_the_mean(nudged: list[Change]) -> bool:
     tested = [change for change in nudged if not np.isnan(change.predicted).all()]
     means = np.array([(c.response.mean(), np.nanmean(c.predicted)) for c in tested])
-    return len(means) > 3 and _p_of_correlation(_cosine(*means.T), len(means)) < _BY_CHANCE
+    return len(means) > 3 and _p_of_correlation(cosine(*means.T), len(means)) < _BY_CHANCE
 
 
 def _p_of_correlation(r: float, count: int) -> float:

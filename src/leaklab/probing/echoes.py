@@ -30,8 +30,10 @@ class Question:
     # For each pair: the echo's numerator, the same without the shift common to all predictions,
     # and the denominator.
     sums: list[tuple[float, float, float]] = field(default_factory=list)
+    # For each pair: the echoes of some honest models, which are known to average zero.
+    luck: list[Floats] = field(default_factory=list)
 
-    def add(self, change: Change) -> None:
+    def add(self, change: Change, honest: Floats) -> None:
         tested = ~np.isnan(change.predicted)
         moved = change.predicted[tested]
         # Weighted by ranks, or a few huge counts would decide everything.
@@ -42,11 +44,37 @@ class Question:
         common = weight.sum() * moved.mean() if tested.any() and self.kind != "future" else 0
         repeated = float(weight @ self.forbidden(change.response)[tested])
         self.sums.append((raw, raw - common, repeated))
+        if self.column is None:
+            self.luck.append(weight @ honest[tested])
 
     def by_pair(self) -> Floats | None:
         """Each pair's echo, raw and without the common shift; None if nothing could be asked."""
         sums = np.array(self.sums)
-        return sums[:, :2] / sums[:, 2].mean() if np.count_nonzero(sums[:, 2]) >= 3 else None
+        if np.count_nonzero(sums[:, 2]) < 3:
+            return None
+        echoes: Floats = sums[:, :2] / sums[:, 2].mean()
+        return _without_luck(echoes, np.array(self.luck)) if len(self.luck) >= 20 else echoes
+
+
+def _without_luck(echoes: Floats, luck: Floats) -> Floats:
+    """Take out the noise that each pair's coins give to any honest model (control variates).
+
+    The slopes for a pair come from the other pairs, so that its expected echo is unchanged.
+    """
+    design = np.c_[np.ones(len(luck)), luck / (luck.std(axis=0) + 1e-300)]
+    others = (np.arange(len(luck)) != pair for pair in range(len(luck)))
+    slopes = np.array([np.linalg.lstsq(design[rest], echoes[rest])[0][1:] for rest in others])
+    return np.asarray(echoes - np.einsum("pl,ple->pe", design[:, 1:], slopes), dtype=float)
+
+
+def honest_models(subject: Subject) -> Callable[[Floats], Floats]:
+    """How a mean, and a regression, would move if neither could see a record's own response."""
+    numbers = subject.columns.select_dtypes(float)
+    X = np.nan_to_num((numbers - numbers.mean()).to_numpy(float))
+    likeness = abs(subject.y @ X) / (np.linalg.norm(X, axis=0) + 1e-300)
+    basis = np.linalg.qr(X[:, np.argsort(-likeness)[: min(12, len(X) // 5)]])[0]
+    leverage = (basis**2).sum(axis=1)
+    return lambda dy: np.c_[dy.sum() - dy, basis @ (dy @ basis) - leverage * dy]
 
 
 def p_value(echoes: Floats) -> float:
@@ -61,6 +89,18 @@ def interval(echoes: Floats) -> tuple[float, float, float]:
     mean, count = float(echoes[:, 0].mean()), len(echoes)
     half = float(student.isf(0.025, count - 1) * echoes[:, 0].std(ddof=1) / count**0.5)
     return mean, mean - half, mean + half
+
+
+def centred(pattern: Floats, values: Floats) -> tuple[Floats, Floats]:
+    known = ~np.isnan(values)
+    if not known.any():
+        return pattern[known], values[known]
+    return pattern[known] - pattern[known].mean(), values[known] - values[known].mean()
+
+
+def cosine(pattern: Floats, values: Floats) -> float:
+    a, b = centred(pattern, values)
+    return float(a @ b / (np.linalg.norm(a) * np.linalg.norm(b) + 1e-12))
 
 
 def questions_for(subject: Subject) -> list[Question]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from ..arrays import Floats
-from .echoes import Change, Question, interval, p_value, questions_for
+from .echoes import Change, Question, honest_models, interval, p_value, questions_for
 from .nudges import Nudger, Pair
 from .predictions import Coder, Output
 from .scales import on_scale_of
@@ -19,6 +19,12 @@ DOES_NOT_REACT = (
 OUT_OF_LINE = (
     "Number the rows as soon as you have read them, before any is dropped or sorted, and give "
     "each prediction with that number."
+)
+RENUMBER = (
+    "tidymodels and caret count only the rows that they were given. After reading the table, add "
+    "d$row <- seq_len(nrow(d)), and keep that column out of the model. Before saving, write "
+    "p$.row <- used$row[p$.row], or the same with rowIndex, where `used` is the table that was "
+    "resampled."
 )
 ADD_OBSERVED = (
     "If that is already so, add a column `observed`, with each row's response as the script saw "
@@ -35,10 +41,13 @@ class Evidence:
     # 1 or -1 once the script's own copy of the response has been seen to follow ours.
     observed_direction: int = 0
     scale: str = ""
+    # Whether a library put each prediction beside its observed value, which a script can botch.
+    from_library: bool = False
 
     def __post_init__(self) -> None:
         self._coder = Coder(self.subject)
         self._questions = questions_for(self.subject)
+        self._honest = honest_models(self.subject)
         self._y: Floats | None = None
         self._total, self._count = np.zeros((2, len(self.subject.y)))
         self._tested = np.zeros(len(self.subject.y), dtype=bool)
@@ -58,18 +67,23 @@ class Evidence:
             self._count += ~np.isnan(values)
         if self._y is None:
             given = outputs[0].predicted.notna().any(axis="columns").to_numpy()
+            self.from_library = outputs[0].from_library
             self._named = np.unique(outputs[0].rows[given])
             self._y, self.scale = self._scaled(pair, predicted)
         change = self._change(pair, predicted)
         self._check_observed(change, outputs)
         self._tested |= ~np.isnan(change.predicted)
         self.nudged.append(change)
+        honest = self._honest(change.response)
         for question in self._questions:
-            question.add(change)
+            question.add(change, honest)
 
     def check_numbering(self) -> None:
         """Rows numbered after some were dropped run from 1 without a gap, and stop short."""
         last = self._named.max()
+        # The oldest rows of a forecast are never tested, and may well come last.
+        if (time := self.subject.time) and time[1][self._tested].min() > 0:
+            return
         is_gapless = len(self._named) == last + 1
         if (
             is_gapless
@@ -122,8 +136,8 @@ class Evidence:
         elif not self.observed_direction:
             raise ProbeError(
                 "The rows do not line up: the observed values that were saved are not those of "
-                f"the rows that they are numbered with. {OUT_OF_LINE} In tidymodels and caret, "
-                "`.row` and `rowIndex` count only the rows that they were given."
+                "the rows that they are numbered with. "
+                + (RENUMBER if self.from_library else OUT_OF_LINE)
             )
 
     def echoes(self, direction: int, level: float) -> list[tuple[Echo, float]]:

@@ -6,10 +6,13 @@ import numpy as np
 from scipy.stats import rankdata
 
 from ..arrays import Floats, Integers
+from ..auditing.response import MOST_CLASSES
 
 STEP = 0.15
 _ENOUGH_OF_A_CLASS = 12
 _MOST_DRAWS = 50
+# Still unbalanced enough for a script that oversamples the rare class to half the other.
+_COMMONEST = 0.7
 
 # For each record, the record whose response it takes: in one run, and in its mirror image.
 Pair = tuple[Integers, Integers]
@@ -19,13 +22,15 @@ Pair = tuple[Integers, Integers]
 class Nudger:
     y: Floats
     ranks: Floats
-    # Each record's class, where the response has few enough values for a script to count them.
-    classes: Integers | None
+    # The number of each record's value, in a small type that sorts quickly.
+    codes: Integers
+    without_ties: Integers | None
 
     @classmethod
     def of(cls, y: Floats) -> "Nudger":
         values, codes = np.unique(y, return_inverse=True)
-        return cls(y, rankdata(y) / len(y), codes if len(values) <= 30 else None)
+        order = y.argsort() if len(values) == len(y) else None
+        return cls(y, rankdata(y) / len(y), codes.astype(np.min_scalar_type(len(values))), order)
 
     def random(self, rng: np.random.Generator) -> Pair:
         """Each response moves up or down the ranks by a toss of its own coin; then the reverse."""
@@ -41,21 +46,32 @@ class Nudger:
                 break
         return pair
 
-    def planted(self, along: Floats, rng: np.random.Generator) -> Pair:
-        """The same responses, dealt so that they rise with `along`; then so that they fall."""
+    def planted(self, along: Floats, rng: np.random.Generator, bold: bool = False) -> Pair:
+        """The same responses, dealt so that they rise with `along`; then so that they fall.
+
+        If `bold`, rare values are dealt more often, for a model that seldom dares predict them.
+        """
         # A little noise, since many models cannot fit a perfect relation.
         blurred = rankdata(along) / len(along) + rng.normal(0, 0.08, len(along))
         place, order = blurred.argsort().argsort(), self._order(rng)
+        _, codes, counts = np.unique(self.y[order], return_inverse=True, return_counts=True)
+        if bold and (share := counts.max() / len(order)) > _COMMONEST:
+            weights = np.where(
+                codes == counts.argmax(), _COMMONEST / share, (1 - _COMMONEST) / (1 - share)
+            )
+            order = order[np.searchsorted(weights.cumsum(), np.arange(len(order)) + 0.5)]
         return order[place], order[::-1][place]
 
     def _order(self, rng: np.random.Generator) -> Integers:
+        if self.without_ties is not None:
+            return self.without_ties
         shuffled = rng.permutation(len(self.y))
-        return shuffled[self.y[shuffled].argsort()]
+        return shuffled[self.codes[shuffled].argsort(kind="stable")]
 
     def _keeps_classes(self, donors: Integers) -> bool:
         """Stratified folds and SMOTE need several rows of each class."""
-        if self.classes is None:
+        if self.codes.max() >= MOST_CLASSES:
             return True
-        before = np.bincount(self.classes)
-        after = np.bincount(self.classes[donors], minlength=len(before))
+        before = np.bincount(self.codes)
+        after = np.bincount(self.codes[donors], minlength=len(before))
         return bool((after >= np.minimum(0.7 * before, _ENOUGH_OF_A_CLASS))[before >= 5].all())

@@ -27,6 +27,7 @@ class Output:
     predicted: pd.DataFrame
     # The response as the script saw it, if it says.
     observed: "pd.Series[Any] | None" = None
+    from_library: bool = False
 
 
 def from_returned(returned: Any, index: "pd.Index[Any]", subject: Subject) -> Output:
@@ -88,13 +89,16 @@ def from_saved(frame: pd.DataFrame, positions: Integers, subject: Subject) -> Ou
         raise ProbeError(
             f"The rows do not line up: `{row}` has {frame[row][wrong].iloc[0]}, where the table's "
             f"rows are counted from 1 to {len(positions):,}. Number the rows as soon as you have "
-            "read them, before any is added, dropped or moved."
+            "read them, before any is dropped or moved. If the script added rows before the "
+            "split, as oversampling does, that is itself a leak."
         )
     rows = positions[numbers.astype(int) - 1]
     frame = frame[rows >= 0]
     predicted = frame[classes if len(classes) > 1 else [chosen]]
     predicted = predicted.rename(columns=lambda name: name.removeprefix(".pred_"))
-    return Output(rows[rows >= 0], predicted, frame[observed] if observed else None)
+    return Output(
+        rows[rows >= 0], predicted, frame[observed] if observed else None, row.lower() != "row"
+    )
 
 
 def _named(frame: pd.DataFrame, names: list[str]) -> str | None:

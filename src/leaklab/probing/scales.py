@@ -26,12 +26,14 @@ def on_scale_of(predicted: Floats, y: Floats) -> tuple[Floats, str]:
         if not np.isfinite(values).all():
             return np.inf
         off = abs(predicted[tested].mean() - values[tested].mean()) / values.std()
-        too_wide = max(0, predicted[tested].std() / values.std() - 1.5)
-        # The response's own scale has the benefit of the doubt.
-        return float(off + too_wide) * (1 if name else 0.25)
+        width = predicted[tested].std() / values.std()
+        # The response's own scale has the benefit of the doubt, unless the units differ greatly.
+        if not name and 0.05 < np.abs(predicted[tested]).mean() / np.abs(values).mean() < 20:
+            return 0.25 * float(off + max(0, width - 1.5))
+        return float(off + max(0, width - 1.5) + (width < 0.05))
 
     best = min(scales, key=misfit)
     is_probability = len(scales) == 1 and np.nanmin(predicted) >= 0 and np.nanmax(predicted) <= 1
-    if is_probability or misfit(best) < (1 if best else 0.5) or not y.mean():
+    if is_probability or misfit(best) < 0.5 or not y.mean():
         return scales[best], best
     return y * abs(predicted[tested].mean() / y.mean()), "a multiple of y"

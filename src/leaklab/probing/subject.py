@@ -1,6 +1,7 @@
 """What the probe needs to know of a table: its response, its structure, and its copies."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -32,9 +33,11 @@ class Subject:
     groups: dict[str, Integers]
     time: tuple[str, Integers] | None
     columns: pd.DataFrame
+    # For each row: the columns that a script might sort by, the likeliest first.
+    keys: pd.DataFrame
     notes: list[str]
 
-    @property
+    @cached_property
     def sizes(self) -> Integers:
         return np.bincount(self.record[self.record >= 0])
 
@@ -81,9 +84,16 @@ def read_subject(source: Source, options: Options) -> Subject:
         groups={grouping.name: codes[first] for grouping, codes in study.groups.items()},
         time=time,
         columns=study.X[study.names].iloc[first],
+        keys=_keys(reader, study.response),
         # What the audit would leave out as a predictor, the script may well use.
         notes=[note for note in study.left_out if " of the rows: " in note],
     )
+
+
+def _keys(reader: Reader, response: str) -> pd.DataFrame:
+    table = reader.source.table
+    keys = {name: reader.values(table[name]) for name in table.columns.drop(response)[:100]}
+    return pd.DataFrame(dict(sorted(keys.items(), key=lambda key: key[1].dtype.kind == "f")))
 
 
 def _in_order(classes: list[object]) -> list[object]:
@@ -96,7 +106,12 @@ def _in_order(classes: list[object]) -> list[object]:
 def _study(reader: Reader, options: Options) -> Study:
     """The script reads the predictors in its own way, so one that is unclear is taken as text."""
     table = reader.source.table
-    response = reader.values(table[find_column(options.response, table.columns)])
+    try:
+        response = reader.values(table[find_column(options.response, table.columns)])
+    except UnclearColumnError as error:
+        # The rest of the message is about options of the audit.
+        problem = error.problem if error.kind == "mark" else "which is not like its other values."
+        raise ValueError(f"The response {error.where}, {problem}") from None
     is_quantity = response.dtype.kind in "fM" and response.nunique() != 2
     options = replace(options, task="regression" if is_quantity else "classification")
     as_text = []

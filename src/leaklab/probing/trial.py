@@ -9,8 +9,9 @@ from tqdm import tqdm
 
 from ..arrays import Floats, Integers
 from . import controls
-from .evidence import ADD_OBSERVED, DOES_NOT_REACT, OUT_OF_LINE, Evidence
+from .evidence import DOES_NOT_REACT, OUT_OF_LINE, Evidence
 from .nudges import Nudger, Pair
+from .orders import better_order
 from .predictions import Output
 from .subject import Subject
 from .verdict import Echo, Probe, ProbeError
@@ -20,7 +21,7 @@ LEVEL = 0.015
 FEWEST_RUNS, USUAL_RUNS, MOST_RUNS = 20, 40, 160
 _LOOKS = [5, 10, 20, 30, 40, 60, 80, 120, 200]
 # An echo with a p-value below this is worth more runs.
-_PROMISING = 0.15
+_PROMISING = 0.2
 # An analysis is not cleared while its own echo could be as large as this.
 _TOO_VAGUE = 0.25
 
@@ -101,32 +102,44 @@ class Trial:
         self.places = self.places or controls.places_to_plant(
             self.subject, evidence.mean_prediction
         )
-        pairs = [evidence.nudger.planted(along, self.planting) for along in islice(self.places, 1)]
+        pairs = [
+            evidence.nudger.planted(along, self.planting, bold=bool(evidence.planted))
+            for along in islice(self.places, 1)
+        ]
         self._run(pairs[:], evidence.add_planted)
         return bool(pairs)
 
     def _prove_tested(self, final: bool) -> None:
         evidence = self.evidence
+        if self.direction:
+            return
         evidence.check_numbering()
-        while not self.direction:
-            self.direction = controls.direction(evidence.planted, evidence.nudged)
-            if self.direction or (evidence.planted and not final):
-                return
-            if not self._plant():
-                self.direction = evidence.observed_direction
-                if not self.direction:
-                    raise ProbeError(
-                        "The predictions changed from run to run, but did not show a signal that "
-                        "was planted in the response, so the script was not tested. Either the "
-                        "rows do not line up, or it does not read the table it is given. "
-                        f"{OUT_OF_LINE} {ADD_OBSERVED}"
-                    )
+        is_vouched_for = evidence.from_library and evidence.observed_direction
+        direction = controls.direction(evidence.planted, evidence.nudged)
+        while not direction and (final or not evidence.planted) and self._plant():
+            direction = controls.direction(evidence.planted, evidence.nudged)
+        if not (direction or final):
+            return
+        if not is_vouched_for and (
+            fault := better_order(self.subject, evidence.mean_prediction, evidence.planted)
+        ):
+            raise ProbeError(
+                f"The rows do not line up: the script seems to have {fault}. {OUT_OF_LINE}"
+            )
+        if not (direction or is_vouched_for):
+            raise ProbeError(
+                "The predictions changed from run to run, but did not show a signal that was "
+                "planted in the response, so the script was not tested. Perhaps the rows do not "
+                f"line up, or it does not read the table it is given. {OUT_OF_LINE} If that is "
+                "already so, set a seed, predict every row, and give probabilities, not labels."
+            )
+        self.direction = direction or evidence.observed_direction
 
     def _is_settled(self, echoes: list[tuple[Echo, float]], look: int) -> bool:
         undecided = [p for echo, p in echoes if not echo.leaks]
         if len(undecided) < len(echoes):
             # One leak is certain. A second gets a little longer to show.
-            return not undecided or look >= 20 or (look >= 10 and min(undecided) > _PROMISING)
+            return not undecided or look >= 40 or (look >= 10 and min(undecided) > _PROMISING)
         is_enough = self.runs is None and look >= USUAL_RUNS // 2
         return is_enough and min(undecided, default=1) > _PROMISING and not _is_vague(echoes)
 
@@ -146,7 +159,7 @@ class Trial:
                     "another, or has a later date. Name another column, or leave it out."
                 )
         if evidence.scale:
-            notes.append(f"Its size assumes that the analysis predicts {evidence.scale}.")
+            notes.append(f"The sizes above assume that the analysis predicts {evidence.scale}.")
         if self.direction < 0:
             notes.append("The predictions fall as the response rises, and were turned over.")
         if len(findings) > 1:

@@ -10,9 +10,9 @@ from ..wording import number
 _KINDS = {
     "own": (
         "its own response",
-        "Steps that do this: screening predictors, tuning, oversampling, encoding a factor or "
-        "filling gaps with the response before the split, or having no test set. Move each such "
-        "step inside the folds.",
+        "Look for a missing test set, or for a step that uses the response before the split: "
+        "screening predictors, tuning, oversampling, encoding a factor, filling gaps or dropping "
+        "outliers. Move each such step inside the folds.",
         ["your-script", "screening", "tuning", "preprocessing", "copies"],
     ),
     "copies": (
@@ -37,8 +37,9 @@ _KINDS = {
 _SCALE = "An echo is 0 if predictions ignore those responses, and 1 if they repeat them."
 _BLIND_SPOTS = (
     "The probe cannot see a predictor that is a proxy of the response, a step that ignores the "
-    "response, rows dropped for their response, nearness in space, a group or time that you did "
-    "not name, or anything that was done before the table was saved."
+    "response, nearness in space, a group or time that you did not name, a step whose result the "
+    "script keeps from an earlier run, or anything that was done before the table was saved. It "
+    "can miss rows dropped for their response."
 )
 
 

@@ -1,0 +1,65 @@
+"""Whether the predictions would fit the response, or a planted signal, better in another order.
+
+Rows that a script has sorted can still resemble the table's, if the table was nearly in that order.
+"""
+
+from collections.abc import Iterator
+from itertools import chain, product
+
+import numpy as np
+import pandas as pd
+from scipy.stats import rankdata
+
+from ..arrays import Floats, Integers
+from .echoes import Change, cosine
+from .subject import Subject
+
+_MOST_PLACES = 3000
+_MOST_KEYS = 40
+_MOST_FIRST_KEYS, _MOST_SECOND_KEYS = 3, 10
+_NEAR_PERFECT = 0.999
+
+
+def better_order(subject: Subject, predicted: Floats, planted: list[Change]) -> str:
+    """What the script seems to have done to its rows, or nothing."""
+
+    def by_row(values: Floats) -> Floats:
+        return np.append(values, np.nan)[subject.record]
+
+    ranks = rankdata(subject.y)
+    signals = [(ranks - ranks.mean(), predicted), *((c.rank, c.predicted) for c in planted)]
+    signals = [(np.nan_to_num(by_row(pattern)), by_row(shown)) for pattern, shown in signals]
+    # A large table need not be compared whole.
+    places = np.arange(0, len(subject.record), 1 + len(subject.record) // _MOST_PLACES)
+    signals = [(pattern, shown[places]) for pattern, shown in signals]
+    tested = np.array([np.count_nonzero(~np.isnan(shown)) + 1 for _, shown in signals])
+
+    def fits(order: Integers) -> Floats:
+        likeness = np.abs([cosine(pattern[order[places]], shown) for pattern, shown in signals])
+        return np.asarray(np.arctanh(np.minimum(likeness, _NEAR_PERFECT)), dtype=float)
+
+    rows = np.arange(len(subject.record))
+    enough = fits(rows).sum() + np.linalg.norm(np.maximum(0.1, 2.5 / tested**0.5))
+    orders = _orders(subject.keys, rows)
+    # In a table that starts with the newest date, an honest forecast follows the next row.
+    if not (subject.time and np.nanmedian(np.diff(by_row(subject.time[1].astype(float)))) < 0):
+        orders = chain([("counted its rows from 0", np.roll(rows, -1))], orders)
+    best, fault = max((fits(order).sum(), name) for name, order in orders)
+    return fault if best > enough else ""
+
+
+def _orders(keys: pd.DataFrame, rows: Integers) -> Iterator[tuple[str, Integers]]:
+    """For each place in the output, the row of the table that may really be there."""
+    yield "reversed its rows", rows[::-1]
+    codes = {name: pd.factorize(keys[name], sort=True)[0] for name in keys.columns[:_MOST_KEYS]}
+    # In the smallest type that holds them, for which NumPy has a much quicker sort.
+    codes = {n: c.astype(np.min_scalar_type(-c.max() - 1)) for n, c in codes.items() if c.max() > 0}
+    ascending = {name: code.argsort(kind="stable") for name, code in codes.items()}
+    for name, code in codes.items():
+        yield f"sorted its rows by {name!r}", ascending[name]
+        yield f"sorted its rows by {name!r}", (-code).argsort(kind="stable")
+    shared = [name for name, code in codes.items() if code.max() < len(rows) / 2]
+    for first, second in product(shared[:_MOST_FIRST_KEYS], list(codes)[:_MOST_SECOND_KEYS]):
+        order = ascending[second]
+        order = order[codes[first][order].argsort(kind="stable")]
+        yield f"sorted its rows by {first!r} and {second!r}", order
