@@ -68,7 +68,7 @@ def dial_data(
         "dials": [
             {
                 "label": label,
-                "stops": [stop if isinstance(stop, str) else f"{stop:,g}" for stop in stops],
+                "stops": [_stop_text(stop) for stop in stops],
                 "start": at,
                 "buttons": isinstance(stops[0], str),
             }
@@ -79,6 +79,10 @@ def dial_data(
             for attempt, values in tries
         ],
     }
+
+
+def _stop_text(stop: Any) -> str:
+    return stop if isinstance(stop, str) else f"{stop:,g}".replace("-", "−")
 
 
 def tries_as_text(tries: Sequence[Try]) -> str:

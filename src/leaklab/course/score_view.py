@@ -80,8 +80,8 @@ def score_lab(
             ],
         },
         "key": (
-            f"Each mark is one of {min(runs.replicates, _MARKS)} simulated data sets. The black "
-            f"line and the number are the mean of {runs.replicates:,}, ± its Monte Carlo error."
+            f"Each mark is one of {min(runs.replicates, _MARKS)} simulated data sets. The dark "
+            f"bar and the number are the mean of {runs.replicates:,}, ± its Monte Carlo error."
         ),
         "positions": [position(keys[key]) for key in product(*stops)],
     }

@@ -131,5 +131,8 @@ function pictureView({ pool, roles, pictures }, noun) {
   }
 
   const boxes = panels.map(({ title, key, chart }) => element("div", { class: "lab-panel" }, title, key, chart));
-  return { nodes: [element("div", { class: "lab-panels" }, ...boxes), stepper, says], draw };
+  // Where panels are stacked, the words about a row stay next to the panel that circles it.
+  boxes.splice(1 + Math.max(0, pictures[0].panels.findIndex((panel) => pool[panel.foci].length)), 0, stepper);
+  const grid = element("div", { class: "lab-panels", "data-panels": panels.length }, ...boxes);
+  return { nodes: [element("div", { class: "lab-picture" }, grid), says], draw };
 }
