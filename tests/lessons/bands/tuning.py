@@ -2,6 +2,7 @@ from unittest.mock import patch
 
 import numpy as np
 
+from leaklab import replicate
 from tests.lessons.printed import near, rising
 from tools.pages import find_page
 
@@ -124,13 +125,15 @@ def check_loop(loop, lesson):
 def check_the_picture(lesson):
     scores = lesson.experiment(np.random.default_rng(lesson.SEED), sizes=[100])[100]
     for view in ("leaky", "leak_free"):
-        picture = lesson.picture(lesson.one_study(100), 100, view, np.ones(1))
+        picture = lesson.picture(lesson.one_study(100, lesson.SEED), 100, view, np.ones(1))
         reported = picture.panels[0].marks[-1]
         assert np.allclose([reported.x, reported.y], [scores["fresh"], scores[view]])
-    # The prose calls the pictured study very unlucky.
-    y, trials, fresh = lesson.one_study(400)
-    scores, winner, _ = lesson.judge(y, trials, 100)
-    assert scores["leaky"] < scores["leak_free"] < 3 < fresh[winner]
+    runs = replicate("lab", lesson.experiment, "mse", 30, lesson.SEED, sizes=[100])
+    seed = lesson.most_typical(runs, 100)
+    typical = lesson.experiment(np.random.default_rng(seed), sizes=[100])[100]
+    for scheme, score in typical.items():
+        values = runs.values(100, scheme)
+        assert score in values and abs(score - values.mean()) < values.std()
 
 
 def check_the_chosen_degrees():
