@@ -19,7 +19,7 @@ website:
   page-navigation: true
   search:
     location: sidebar
-    type: overlay
+    type: textbox
   sidebar:
     style: docked
     contents:
@@ -28,26 +28,32 @@ website:
       - section: See it
         contents:
           - tutorials/noise.qmd
-      - section: Measure it
+      - section: Leaks in the script
         contents:
           - tutorials/preprocessing.qmd
           - tutorials/screening.qmd
-          - tutorials/groups.qmd
           - tutorials/tuning.qmd
           - tutorials/copies.qmd
           - tutorials/proxies.qmd
+      - section: Leaks in the design
+        contents:
+          - tutorials/groups.qmd
           - tutorials/space.qmd
           - tutorials/time.qmd
-      - section: Judge it
+      - section: Judge a score
         contents:
           - tutorials/ranking.qmd
           - tutorials/transfer.qmd
           - tutorials/find-the-leak.qmd
+      - section: Your own work
+        contents:
           - tutorials/your-data.qmd
+          - tutorials/your-script.qmd
       - section: Look it up
         contents:
           - glossary.qmd
           - reference.qmd
+          - teaching.qmd
           - about.qmd
   page-footer:
     center: "Text and figures CC BY 4.0 · Code MIT"

@@ -10,10 +10,10 @@ from nbformat import v4
 
 from .pages import INLINE, ROOT, BuildError, all_pages
 
-# Lessons import where a recipe needs it, end cells on a bare expression, and call data X.
+# Lessons import where a recipe needs it, name every loop variable, and end on a bare expression.
 _LESSON_RULES = [
     "--ignore",
-    "E402,B018,I001,F811,RUF100",
+    "E402,B007,B018,I001,F811,RUF100",
     "--output-format",
     "concise",
     "--line-length",

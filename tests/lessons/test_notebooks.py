@@ -22,7 +22,7 @@ _PARTS = yaml.safe_load((ROOT / "_quarto.yml").read_text("utf-8"))["website"]["s
 ROUTES = [
     Path(name).stem
     for part in _PARTS
-    if part.get("section") == "Measure it"
+    if part.get("section", "").startswith("Leaks in")
     for name in part["contents"]
 ]
 
