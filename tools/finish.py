@@ -30,6 +30,9 @@ def finish_page(path: Path) -> None:
     if path.parent.name == "tutorials":
         finish_lesson(soup, path.stem)
     _name_the_wheel(soup, f"../{WHEEL}" if path.parent.name == "tutorials" else WHEEL)
+    skip = {"href": "#quarto-document-content", "class": "skip-link visually-hidden-focusable"}
+    soup.select("body")[0].insert(0, soup.new_tag("a", attrs=skip, string="Skip to the text"))
+    soup.select("main")[0]["tabindex"] = "-1"
     # Quarto takes any HTML from a cell for a widget, and asks another host for its libraries.
     for script in soup.select("head script"):
         if re.search(r"npm/(requirejs|jquery)@|define\('jquery'", str(script)):

@@ -68,7 +68,6 @@ def test_figures_have_captions_and_alt_text(page, site):
 
 def test_search_finds_a_lesson(tab, address):
     tab.goto(address + "about.html")
-    tab.locator("#quarto-search button").click()
     tab.locator(".aa-Input").fill("intraclass correlation")
     tab.locator(".aa-Item a[href*='tutorials/groups.html']").first.click()
     expect(tab.locator("#title-block-header h1")).to_have_text("Repeated visits")
@@ -102,3 +101,71 @@ def test_the_site_holds_nothing_but_its_pages_and_their_files(site):
     assert folders == {"assets", "index_files", "live", "notebooks", "site_libs", "tutorials"}
     pages = {path.relative_to(site).as_posix() for path in site.rglob("*.html")}
     assert pages == {*PAGES, "404.html"}
+
+
+@pytest.mark.parametrize(
+    ("term", "page"),
+    [
+        ("missing values", "preprocessing"),
+        ("imputation", "preprocessing"),
+        ("hyperparameter", "tuning"),
+        ("pseudoreplication", "groups"),
+        ("random effect", "groups"),
+        ("overfitting", "noise"),
+        ("leave-one-out", "noise"),
+        ("k-fold", "noise"),
+        ("spatial autocorrelation", "space"),
+        ("species distribution model", "space"),
+        ("pseudo-absence", "space"),
+        ("cite", "about"),
+    ],
+)
+def test_search_knows_the_readers_own_words(term, page, tab, address):
+    tab.goto(address + "teaching.html")
+    tab.locator(".aa-Input").fill(term)
+    expect(tab.locator(f".aa-Item a[href*='{page}.html']").first).to_be_visible()
+
+
+def test_the_first_key_skips_to_the_text_and_one_switch_shows_the_code(tab, address):
+    tab.goto(address + "tutorials/groups.html")
+    tab.keyboard.press("Tab")
+    expect(tab.get_by_role("link", name="Skip to the text")).to_be_in_viewport()
+    for key in ("Enter", "Tab", "Tab", "Tab"):
+        tab.keyboard.press(key)
+    expect(tab.get_by_role("switch")).to_be_focused()
+    code = tab.locator("section > .cell .backstage")
+    assert code.count() > 5 and not any(part.is_visible() for part in code.all())
+    tab.keyboard.press("Space")
+    assert all(part.is_visible() for part in code.all())
+
+
+def test_on_a_phone_nothing_that_matters_is_out_of_sight(tab, address):
+    tab.set_viewport_size({"width": 390, "height": 844})
+    tab.goto(address + "tutorials/groups.html#the-recipe")
+    tab.wait_for_timeout(1000)
+    bar = tab.locator("#quarto-header").bounding_box()
+    assert tab.locator("#the-recipe > h2").bounding_box()["y"] >= bar["y"] + bar["height"]
+    expect(tab.locator("#recipe .code-copy-button").first).to_be_visible()
+    mark = tab.locator(".live .line-leak .co").bounding_box()
+    assert mark["x"] + mark["width"] <= 390
+    for error in tab.locator("td:has(.error)", has_text="%").all_text_contents():
+        assert "%" in error.partition("±")[0]
+    tab.goto(address + "tutorials/noise.html")
+    expect(tab.locator(".lab")).to_be_in_viewport()
+
+
+def test_a_link_to_a_side_question_opens_it(tab, address):
+    tab.goto(address + "tutorials/your-script.html#which-leaks-does-it-catch")
+    expect(tab.locator("#which-leaks-does-it-catch table")).to_be_visible()
+
+
+@pytest.mark.clipboard
+def test_the_checklist_can_be_ticked_and_copied(tab, address):
+    tab.context.grant_permissions(["clipboard-read", "clipboard-write"])
+    tab.goto(address + "tutorials/your-data.html")
+    tab.get_by_label("We say when each predictor becomes known").check()
+    tab.get_by_role("button", name="Copy the checklist").click()
+    expect(tab.locator(".checklist [role=status]")).to_contain_text("Copied")
+    lines = tab.evaluate("navigator.clipboard.readText()").splitlines()
+    assert lines[0] == "The use" and lines[1].startswith("- [ ] We say what will be new")
+    assert lines[2].startswith("- [x] We say when each") and len(lines) > 20

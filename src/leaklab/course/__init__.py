@@ -1,1 +1,3 @@
 """What only the lessons use: replicates, batched fits, tables, labs and puzzles."""
+
+from . import marks as marks

@@ -125,7 +125,7 @@ def check_loop(loop, lesson):
 def check_the_picture(lesson):
     scores = lesson.experiment(np.random.default_rng(lesson.SEED), sizes=[100])[100]
     for view in ("leaky", "leak_free"):
-        picture = lesson.picture(lesson.one_study(100, lesson.SEED), 100, view, np.ones(1))
+        picture = lesson.picture(lesson.one_study(100, lesson.SEED), 100, view)
         reported = picture.panels[0].marks[-1]
         assert np.allclose([reported.x, reported.y], [scores["fresh"], scores[view]])
     runs = replicate("lab", lesson.experiment, "mse", 30, lesson.SEED, sizes=[100])
