@@ -26,9 +26,7 @@ def main() -> None:
         print("The pages' code is not timed, since the site is not built.")
         return
     size = sum(path.stat().st_size for path in (SITE / "live").glob("*.gzip"))
-    print(
-        f"Python and the editor: {size / 1e6:.1f} MB (target 13). New browser, localhost:"
-    )
+    print(f"Python and the editor: {size / 1e6:.1f} MB (target 13). New browser, localhost:")
     server = serve(SITE)
     with sync_playwright() as playwright:
         for page in (page for page in lessons() if page.code_in("live")):

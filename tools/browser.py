@@ -11,7 +11,12 @@ from playwright.sync_api import Browser, Playwright
 
 
 def launch(playwright: Playwright) -> Browser:
-    """Chromium from $CHROMIUM or PATH, or else the one that `playwright install` fetched."""
+    """Chromium from $CHROMIUM or PATH, or else the one that `playwright install` fetched.
+
+    $TEST_BROWSER may name one of Playwright's others: firefox or webkit.
+    """
+    if other := os.environ.get("TEST_BROWSER"):
+        return playwright[other].launch()
     names = [os.environ.get("CHROMIUM", "chromium"), "google-chrome", "chromium-browser"]
     path = next(filter(None, map(shutil.which, names)), None)
     return playwright.chromium.launch(executable_path=path)

@@ -16,6 +16,7 @@ from tools.pages import WHEEL_MARK, find_page, lessons
 _RECIPE = re.compile(r"(?ms)^::: \{\.recipe #([\w-]+)\}.*?^```sh\n(.*?)\n```")
 RECIPES = [(page.name, *found) for page in lessons() for found in _RECIPE.findall(page.text)]
 INSTALL_LINES = sorted({install for _, _, install in RECIPES})
+pytestmark = pytest.mark.clipboard
 
 
 def copied(part):
