@@ -72,8 +72,8 @@ def test_no_forecast_sees_a_count_from_inside_its_horizon(language):
     """Raising the count of 1920 moves no forecast before that for 1922."""
     raised, then = {
         "Python": (
-            ("horizon = 2", "counts[1920] += 1\nhorizon = 2"),
-            'for year, guess in tested["model"].items(): print(f"{year}: {guess}")',
+            ("horizon = 2", "counts['y'] += counts['year'] == 1920\nhorizon = 2"),
+            'for year, guess in tested.set_index("year")["model"].items(): print(f"{year}: {guess}")',
         ),
         "R": (
             ("horizon <- 2", "counts$y <- counts$y + (counts$year == 1920)\nhorizon <- 2"),
@@ -83,6 +83,22 @@ def test_no_forecast_sees_a_count_from_inside_its_horizon(language):
     before, after = run(language, "time", then=then), run(language, "time", raised, then=then)
     moved = [y for y in range(1905, 1935) if not near(before[str(y)], after[str(y)], 1e-9)]
     assert moved == list(range(1922, 1935))
+
+
+def test_a_second_site_gets_its_own_lags(language):
+    """A site with twice the logs misses by twice as much, if its latest count is its own."""
+    second = {
+        "Python": (
+            "horizon = 2",
+            "counts = pd.concat([counts, counts.assign(site='B', y=2 * counts['y'])])\nhorizon = 2",
+        ),
+        "R": (
+            "horizon <- 2",
+            'counts <- bind_rows(counts, mutate(counts, site = "B", y = 2 * y))\nhorizon <- 2',
+        ),
+    }[language]
+    printed = run(language, "time", second)
+    assert near(printed["RMSE of the latest count"], 0.588 * (5 / 2) ** 0.5, 0.002)
 
 
 def test_the_crossed_folds_in_r_share_no_site_and_go_forward(needs_r):
