@@ -273,3 +273,9 @@ def test_bad_arguments_are_named(options, cause):
 def test_the_analysis_keeps_its_own_error():
     with pytest.raises(KeyError, match="no such"):
         ask(lambda table: table["no such"], plots())
+
+
+def test_a_columns_name_stays_text_in_a_notebook():
+    name = "<i>site</i>"
+    shown = ask(linear, plots().rename(columns={"site": name}), group=name)._repr_html_()
+    assert "&lt;i&gt;site" in shown and name not in shown

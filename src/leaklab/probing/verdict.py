@@ -2,6 +2,7 @@
 
 import textwrap
 from dataclasses import asdict, dataclass
+from html import escape
 from typing import Any
 
 from ..auditing.results import LESSONS
@@ -118,12 +119,21 @@ class Probe:
             "echoes": described(self.echoes),
         }
 
-    def __repr__(self) -> str:
+    def _in_words(self) -> tuple[str, list[str], list[str]]:
         verdict = "The analysis leaks." if self.leaks else "No leak showed."
         summary = f"{verdict} It ran {self.runs} times, and {self.rows:,} rows were tested."
         items = [echo.message for echo in self.findings + [e for e in self.echoes if not e.leaks]]
+        return summary, items, [" ".join([_SCALE, *self.notes]), _BLIND_SPOTS]
+
+    def __repr__(self) -> str:
+        summary, items, closing = self._in_words()
         listing = "\n".join(
             textwrap.fill(item, 79, initial_indent="- ", subsequent_indent="  ") for item in items
         )
-        closing = [" ".join([_SCALE, *self.notes]), _BLIND_SPOTS]
         return "\n\n".join([summary, listing, *(textwrap.fill(text, 79) for text in closing)])
+
+    def _repr_html_(self) -> str:
+        summary, items, closing = self._in_words()
+        listing = "".join(f"<li>{escape(item)}</li>" for item in items)
+        rest = "".join(f"<p>{escape(text)}</p>" for text in closing)
+        return f'<div class="audit"><p><b>{summary}</b></p><ul>{listing}</ul>{rest}</div>'

@@ -14,7 +14,7 @@ MISSED = [
     "No leak",
 ]
 
-RECIPES = {"recipe": {"R-squared": (-0.05, 0.4)}}
+RECIPES = {"recipe": {"R-squared": (0.28, 0.48)}}
 FILL = "np.polyval(line, growth)"
 NUDGE = "# Nudge some months here, and compare the right forecasts."
 COMPARE = "forecast(nudged), forecast(series)"
@@ -60,10 +60,10 @@ def check(printed):
     assert [echo(step, "leak_free") for step in ("Screening", "Site means", "Scaling")] == [0] * 3
 
     drafts = [row for header, row in printed.rows if "Findings" in header]
-    assert [row[1] for row in drafts] == ["group and own", "group", "none"]
-    first, second, third = (printed.row(row[0])[1] for row in drafts)
+    assert [row[1] for row in drafts] == ["group and own", "group", "none", "none"]
+    first, second, third, fourth = (printed.row(row[0])[1] for row in drafts)
     assert first > second + 0.03 and second > third + 0.2
-    assert near(printed.number("R-squared"), third, 0.25)
+    assert fourth > third + 0.1 and near(printed.number("R-squared"), fourth, 0.1)
     text = " ".join(printed.text.split())
     assert text.index("The analysis leaks.") < text.index("No leak showed.")
     assert "prediction follows its own response: echo" in text.partition("No leak showed")[0]
