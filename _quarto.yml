@@ -60,6 +60,8 @@ website:
 
 bibliography: references.bib
 lang: en-GB
+language:
+  search-text-placeholder: Search
 # For link previews.
 image: /index_files/figure-html/fig-glance-output-1.png
 filters: [assets/filters/page.lua, assets/filters/keep-run.lua]

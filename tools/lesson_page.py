@@ -7,9 +7,11 @@ from bs4 import BeautifulSoup, Tag
 
 from .pages import CHECK, BuildError
 
-WORDS_A_MINUTE = 200
+# Slower than for a novel, since nearly every sentence has something new in it.
+WORDS_A_MINUTE = 170
+MINUTES_AN_EXERCISE = 8
 # Minutes for what is looked at rather than read.
-_MINUTES = {"figure": 0.5, "table": 0.5, ".lab": 2.0, "code > span": 1 / 20}
+_MINUTES = {"figure": 0.5, "table": 0.5, ".lab": 2.0, "code > span": 1 / 15}
 _NOT_MAIN_LINE = (
     ".backstage, details, script, style, #exercises, #quarto-appendix, .tab-pane:not(.active), "
     ".live-bar, .live-keys, .lab-fallback"
@@ -96,7 +98,7 @@ def finish_lesson(soup: BeautifulSoup, name: str) -> None:
 
     time = f"About {reading_minutes(main)} minutes"
     if exercises := len(main.select(".exercise")):
-        time += f", and {5 * exercises} more for the exercises"
+        time += f", and {MINUTES_AN_EXERCISE * exercises} more for the exercises"
     if quiz := main.select_one('.lab[data-view="quiz"] > script'):
         time += f", and {2 * len(json.loads(quiz.text)['cases'])} more for the puzzles"
     # Quarto would warn of these links, since their targets are made after it has finished.
