@@ -26,8 +26,9 @@ def linear(table):
     return cv_predict(predictors(table), table["y"].to_numpy(float), folds_of(table))
 
 
-def unseeded(table):
-    folds = np.random.default_rng().permutation(len(table)) % 5
+def unseeded(table, rng):
+    """Other folds on each call, as in a script that sets no seed."""
+    folds = rng.permutation(len(table)) % 5
     return cv_predict(predictors(table), table["y"].to_numpy(float), folds)
 
 
@@ -58,7 +59,9 @@ def nearest(table, column, folds=None):
 
 
 def by_site(table):
-    return nearest(table, "site", pd.factorize(table["site"])[0] % 5)
+    """A site is predicted from the next, so only `observed` can show that the rows line up."""
+    predicted = nearest(table, "site", pd.factorize(table["site"])[0] % 5)
+    return pd.DataFrame({"predicted": predicted, "observed": table["y"]})
 
 
 def persistence(table):

@@ -27,6 +27,12 @@ from tests.package.analyses import (
 )
 
 ask = partial(probe, response="y", progress=False)
+DEALS = np.random.default_rng(0)
+
+
+@pytest.fixture(autouse=True)
+def same_deals_in_every_test():
+    DEALS.bit_generator.state = np.random.default_rng(0).bit_generator.state
 
 
 def kinds(result):
@@ -99,8 +105,8 @@ def test_false_alarms_are_rare_over_many_tables():
 
 
 def test_a_script_that_sets_no_seed_is_tested_too():
-    assert ask(lambda t: (unseeded(t) + t["y"]) / 2, plots()).leaks
-    assert sum(ask(unseeded, plots(seed)).leaks for seed in range(5)) < 3
+    assert ask(lambda t: (unseeded(t, DEALS) + t["y"]) / 2, plots()).leaks
+    assert sum(ask(partial(unseeded, rng=DEALS), plots(seed)).leaks for seed in range(5)) < 3
 
 
 @pytest.mark.parametrize(
@@ -148,7 +154,7 @@ def test_classes_in_any_form(form, leak):
     ("analysis", "cause"),
     [
         (lambda t, old: no_test_set(old), "did not react"),
-        (lambda t, old: unseeded(old), "was not tested"),
+        (lambda t, old: unseeded(old, DEALS), "was not tested"),
         (lambda t, old: no_test_set(t.sort_values("x0")), "do not line up"),
         (lambda t, old: t["y"].to_numpy()[np.argsort(folds_of(t))], "do not line up"),
         (lambda t, old: np.r_[t["y"][1:], np.nan], "do not line up"),
@@ -179,14 +185,33 @@ CRABS = data("MASS", "crabs")[["sp", "sex", "FL", "RW", "CL"]].rename(columns={"
             {"predicted": t["y"].sample(frac=1, random_state=0).to_numpy(), "observed": t["y"]}
         ),
         lambda t: pd.DataFrame(
-            {"predicted": unseeded(CRABS.rename(columns={"RW": "x0"})), "observed": t["y"]}
+            {"predicted": unseeded(CRABS.rename(columns={"RW": "x0"}), DEALS), "observed": t["y"]}
         ),
+        lambda t: t["y"].to_numpy()[np.argsort(np.arange(200) % 5, kind="stable")],
+        lambda t: (
+            t.sample(frac=1, random_state=0).sort_values("sex", kind="stable")["y"].to_numpy()
+        ),
+        lambda t: CRABS["y"] + t["y"].mean(),
     ],
-    ids=["sorted", "reversed", "two keys", "from 0", "only observed in line", "only observed new"],
 )
 def test_a_table_that_is_nearly_sorted_does_not_hide_rows_out_of_line(analysis):
     with pytest.raises(ProbeError, match="do not line up"):
         ask(analysis, CRABS)
+
+
+def test_a_fresh_index_on_a_sorted_table_is_not_guessed_at():
+    table = CRABS.sort_values("CL")
+    with pytest.raises(ProbeError, match="reset_index"):
+        ask(lambda t: pd.Series(t["y"].to_numpy()), table)
+    with pytest.raises(ProbeError, match="repeated labels"):
+        ask(lambda t: t["y"].sort_values(), CRABS.set_index("sex"))
+    assert ask(lambda t: pl.Series(t["y"].to_numpy()), table).leaks
+
+
+def test_an_odd_column_that_the_script_does_not_use_is_no_obstacle():
+    assert not ask(
+        linear, plots().assign(ratio=[np.inf, *range(79)], depth=["<5", 7, 9, 12] * 20)
+    ).leaks
 
 
 def test_an_honest_script_on_a_nearly_sorted_table_is_not_refused():

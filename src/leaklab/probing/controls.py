@@ -48,9 +48,9 @@ def direction(planted: list[Change], nudged: list[Change]) -> int:
     The random nudges say how much of a signal's pattern turns up in predictions by chance.
     """
     common = _follows_the_mean(nudged)
-    if planted and common and _is_flat(planted, nudged):
-        return 1
-    moved = [plant for plant in planted if _moved(plant)]
+    # A script that ignores the table, and sets no seed, varies as much under any change.
+    usual = 0 if common else 1.2 * max(map(_size, nudged))
+    moved = [plant for plant in planted if _size(plant) > usual + 1e-12]
     # One signal may show clearly, or several faintly.
     for plants in [*([plant] for plant in moved), *[moved] * (len(moved) > 1)]:
         for measure in (_gain, _likeness):
@@ -82,6 +82,10 @@ def reacts(changes: list[Change]) -> bool:
     return any(map(_moved, changes))
 
 
+def _size(change: Change) -> float:
+    return float(np.nanmean(change.predicted**2) ** 0.5) if _moved(change) else 0
+
+
 def _moved(change: Change) -> bool:
     return bool((np.abs(change.predicted) > 1e-12).any())
 
@@ -97,7 +101,7 @@ def _gain(pattern: Floats, change: Change) -> float:
     return float(a @ b / (np.linalg.norm(change.response) + 1e-12))
 
 
-def _is_flat(planted: list[Change], nudged: list[Change]) -> bool:
+def is_flat(predicted: Floats, planted: list[Change], nudged: list[Change]) -> bool:
     """Whether all rows get much the same prediction, so that their order cannot matter."""
 
     def typical(summary: Callable[[Floats], float], changes: list[Change]) -> float:
@@ -105,7 +109,12 @@ def _is_flat(planted: list[Change], nudged: list[Change]) -> bool:
         return float(np.mean(squares or [0]) ** 0.5)
 
     shift = typical(np.nanmean, nudged)
-    return typical(np.nanstd, nudged) < 0.7 * shift and typical(np.nanstd, planted) < 4 * shift
+    spread = max(typical(np.nanstd, planted), float(np.nanstd(predicted)))
+    return (
+        typical(np.nanstd, nudged) < 0.7 * shift
+        and spread < 4 * shift
+        and _follows_the_mean(nudged)
+    )
 
 
 def _follows_the_mean(nudged: list[Change]) -> bool:

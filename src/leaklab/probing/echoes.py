@@ -18,6 +18,8 @@ class Change:
     response: Floats
     # NaN unless both runs predicted the record.
     predicted: Floats
+    # For a planted signal, the ranks of what it was planted along.
+    along: Floats | None = None
 
 
 @dataclass

@@ -1,12 +1,15 @@
 """The runs so far, and what they show."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
+from scipy.stats import rankdata
 
 from ..arrays import Floats
+from . import controls
 from .echoes import Change, Question, honest_models, interval, p_value, questions_for
 from .nudges import Nudger, Pair
+from .orders import better_order, shows_row_by_row
 from .predictions import Coder, Output
 from .scales import on_scale_of
 from .subject import Subject
@@ -96,8 +99,52 @@ class Evidence:
                 f"the rest numbered again. {OUT_OF_LINE} {ADD_OBSERVED}"
             )
 
-    def add_planted(self, pair: Pair, outputs: list[Output]) -> None:
-        self.planted.append(self._change(pair, [self._predicted(output) for output in outputs]))
+    def proven_direction(self) -> int:
+        """1 or -1 if a planted signal has shown in exactly the right rows, or else 0."""
+        planted, nudged = self.planted, self.nudged
+        if planted and controls.is_flat(self.mean_prediction, planted, nudged):
+            return 1
+        direction = controls.direction(planted, nudged)
+        if not (direction and shows_row_by_row(self.subject, planted, direction)):
+            return 0
+        if not self.observed_direction:
+            self._check_order()
+        return direction
+
+    def direction_on_trust(self) -> int:
+        """When no signal showed row by row, the script's observed values or its dates may do."""
+        direction = controls.direction(self.planted, self.nudged)
+        if self.observed_direction and (direction or self.from_library):
+            return direction or self.observed_direction
+        if direction:
+            self._check_order()
+        if direction and self.subject.time:
+            return direction
+        if direction:
+            raise ProbeError(
+                "The predictions show a signal that was planted in the response, but only roughly, "
+                f"so it may be that the rows do not line up. {OUT_OF_LINE} {ADD_OBSERVED}"
+            )
+        classes = " Code the classes in the sorted order of their labels, and model them all."
+        raise ProbeError(
+            "The predictions changed from run to run, but did not show a signal that was planted "
+            "in the response, so the script was not tested. Perhaps the rows do not line up, or "
+            f"it does not read the table it is given. {OUT_OF_LINE} If that is already so, set a "
+            "seed, predict every row, and give probabilities, not labels."
+            + classes
+            * bool(self.subject.labels)
+        )
+
+    def _check_order(self) -> None:
+        if fault := better_order(self.subject, self.mean_prediction, self.planted):
+            raise ProbeError(
+                f"It seems that the rows do not line up, and that the script has {fault}. "
+                f"{OUT_OF_LINE} {ADD_OBSERVED}"
+            )
+
+    def add_planted(self, along: Floats, pair: Pair, outputs: list[Output]) -> None:
+        change = self._change(pair, [self._predicted(output) for output in outputs])
+        self.planted.append(replace(change, along=rankdata(along)))
 
     def _scaled(self, pair: Pair, predicted: list[Floats]) -> tuple[Floats, str]:
         # Nudged responses have another mean than the table's, so compare like with like.

@@ -20,6 +20,22 @@ _MOST_FIRST_KEYS, _MOST_SECOND_KEYS = 3, 10
 _NEAR_PERFECT = 0.999
 
 
+def shows_row_by_row(subject: Subject, planted: list[Change], direction: int) -> bool:
+    """Whether the predictions rise and fall with a planted signal from each row to the next."""
+    in_order = subject.first_row.argsort()
+    for plant in planted:
+        tested = in_order[~np.isnan(plant.predicted[in_order])]
+        if len(tested) < 5 or plant.along is None:
+            continue
+        pattern, shown = plant.along[tested], plant.predicted[tested]
+        # A pattern with no trend along the rows has already been found in the right ones.
+        needed = 2 if cosine(pattern[1:], pattern[:-1]) < 0.25 else 4
+        steps = direction * cosine(np.diff(pattern), np.diff(shown))
+        if steps * min(len(tested), _MOST_PLACES) ** 0.5 > needed:
+            return True
+    return False
+
+
 def better_order(subject: Subject, predicted: Floats, planted: list[Change]) -> str:
     """What the script seems to have done to its rows, or nothing."""
 
@@ -30,21 +46,27 @@ def better_order(subject: Subject, predicted: Floats, planted: list[Change]) -> 
     signals = [(ranks - ranks.mean(), predicted), *((c.rank, c.predicted) for c in planted)]
     signals = [(np.nan_to_num(by_row(pattern)), by_row(shown)) for pattern, shown in signals]
     # A large table need not be compared whole.
-    places = np.arange(0, len(subject.record), 1 + len(subject.record) // _MOST_PLACES)
-    signals = [(pattern, shown[places]) for pattern, shown in signals]
-    tested = np.array([np.count_nonzero(~np.isnan(shown)) + 1 for _, shown in signals])
+    places = [np.flatnonzero(~np.isnan(shown))[:_MOST_PLACES] for _, shown in signals]
+    compared = [
+        (p, shown[at], at) for (p, shown), at in zip(signals, places, strict=True) if len(at) > 4
+    ]
 
-    def fits(order: Integers) -> Floats:
-        likeness = np.abs([cosine(pattern[order[places]], shown) for pattern, shown in signals])
-        return np.asarray(np.arctanh(np.minimum(likeness, _NEAR_PERFECT)), dtype=float)
+    def fit(order: Integers) -> float:
+        """In level, and from row to row: the right order is better in both."""
+        likeness = [
+            cosine(view(pattern[order[at]]), view(shown))
+            for pattern, shown, at in compared
+            for view in (np.asarray, np.diff)
+        ]
+        return float(np.arctanh(np.minimum(np.abs(likeness), _NEAR_PERFECT)).sum())
 
     rows = np.arange(len(subject.record))
-    enough = fits(rows).sum() + np.linalg.norm(np.maximum(0.1, 2.5 / tested**0.5))
+    enough = fit(rows) + np.linalg.norm([max(0.3, 5 / len(at) ** 0.5) for *_, at in compared])
     orders = _orders(subject.keys, rows)
     # In a table that starts with the newest date, an honest forecast follows the next row.
     if not (subject.time and np.nanmedian(np.diff(by_row(subject.time[1].astype(float)))) < 0):
         orders = chain([("counted its rows from 0", np.roll(rows, -1))], orders)
-    best, fault = max((fits(order).sum(), name) for name, order in orders)
+    best, fault = max((fit(order), name) for name, order in orders)
     return fault if best > enough else ""
 
 
@@ -60,6 +82,6 @@ def _orders(keys: pd.DataFrame, rows: Integers) -> Iterator[tuple[str, Integers]
         yield f"sorted its rows by {name!r}", (-code).argsort(kind="stable")
     shared = [name for name, code in codes.items() if code.max() < len(rows) / 2]
     for first, second in product(shared[:_MOST_FIRST_KEYS], list(codes)[:_MOST_SECOND_KEYS]):
-        order = ascending[second]
-        order = order[codes[first][order].argsort(kind="stable")]
-        yield f"sorted its rows by {first!r} and {second!r}", order
+        for order in (ascending[second], ascending[second][::-1]):
+            name = f"sorted its rows by {first!r} and {second!r}"
+            yield name, order[codes[first][order].argsort(kind="stable")]

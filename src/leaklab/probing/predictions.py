@@ -32,6 +32,7 @@ class Output:
 
 def from_returned(returned: Any, index: "pd.Index[Any]", subject: Subject) -> Output:
     """From a function's result: values in the table's order, or labelled with its index."""
+    has_index = isinstance(returned, pd.Series | pd.DataFrame | dict) and index.is_unique
     if hasattr(type(returned), "to_pandas"):
         returned = returned.to_pandas()
     if isinstance(returned, dict):
@@ -44,8 +45,20 @@ def from_returned(returned: Any, index: "pd.Index[Any]", subject: Subject) -> Ou
     frame = pd.DataFrame(returned).infer_objects()
     if _named(frame, ROW_COLUMNS):
         return from_saved(frame, np.arange(len(index)), subject)
-    is_labelled = isinstance(returned, pd.Series | pd.DataFrame) and index.is_unique
-    rows = index.get_indexer(frame.index) if is_labelled else np.array([-1])
+    rows = index.get_indexer(frame.index) if has_index else np.array([-1])
+    is_fresh = frame.index.equals(pd.RangeIndex(len(index)))
+    if is_fresh and (rows >= 0).all() and not frame.index.equals(index):
+        raise ProbeError(
+            "The predictions are numbered 0, 1, 2, and the table's index has those numbers in "
+            "another order, so they could belong to either rows. Give the probe "
+            "table.reset_index(drop=True), or return an array in the table's order."
+        )
+    is_labelled = isinstance(returned, pd.Series | pd.DataFrame) and not is_fresh
+    if is_labelled and not index.is_unique and not frame.index.equals(index):
+        raise ProbeError(
+            "The table's index has repeated labels, so the predictions cannot be matched to its "
+            "rows. Give the probe table.reset_index(drop=True)."
+        )
     if (rows < 0).any():
         if len(frame) != len(index):
             raise ProbeError(

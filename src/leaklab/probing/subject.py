@@ -118,7 +118,7 @@ def _study(reader: Reader, options: Options) -> Study:
     for name in table.columns.drop(str(response.name)):
         try:
             reader.values(table[name])
-        except UnclearColumnError:
+        except ValueError:
             as_text.append(name)
     reader.categorical = as_text
     try:

@@ -2,16 +2,15 @@
 
 import sys
 from collections.abc import Callable, Iterable, Iterator
-from itertools import islice
+from functools import partial
 
 import numpy as np
 from tqdm import tqdm
 
 from ..arrays import Floats, Integers
 from . import controls
-from .evidence import DOES_NOT_REACT, OUT_OF_LINE, Evidence
+from .evidence import DOES_NOT_REACT, Evidence
 from .nudges import Nudger, Pair
-from .orders import better_order
 from .predictions import Output
 from .subject import Subject
 from .verdict import Echo, Probe, ProbeError
@@ -102,38 +101,25 @@ class Trial:
         self.places = self.places or controls.places_to_plant(
             self.subject, evidence.mean_prediction
         )
-        pairs = [
-            evidence.nudger.planted(along, self.planting, bold=bool(evidence.planted))
-            for along in islice(self.places, 1)
-        ]
-        self._run(pairs[:], evidence.add_planted)
-        return bool(pairs)
+        if (along := next(self.places, None)) is None:
+            return False
+        pair = evidence.nudger.planted(along, self.planting, bold=bool(evidence.planted))
+        self._run([pair], partial(evidence.add_planted, along))
+        return True
 
     def _prove_tested(self, final: bool) -> None:
         evidence = self.evidence
         if self.direction:
             return
         evidence.check_numbering()
-        is_vouched_for = evidence.from_library and evidence.observed_direction
-        direction = controls.direction(evidence.planted, evidence.nudged)
-        while not direction and (final or not evidence.planted) and self._plant():
-            direction = controls.direction(evidence.planted, evidence.nudged)
-        if not (direction or final):
-            return
-        if not is_vouched_for and (
-            fault := better_order(self.subject, evidence.mean_prediction, evidence.planted)
-        ):
-            raise ProbeError(
-                f"The rows do not line up: the script seems to have {fault}. {OUT_OF_LINE}"
-            )
-        if not (direction or is_vouched_for):
-            raise ProbeError(
-                "The predictions changed from run to run, but did not show a signal that was "
-                "planted in the response, so the script was not tested. Perhaps the rows do not "
-                f"line up, or it does not read the table it is given. {OUT_OF_LINE} If that is "
-                "already so, set a seed, predict every row, and give probabilities, not labels."
-            )
-        self.direction = direction or evidence.observed_direction
+        # More signals are planted only once there are enough nudges to judge them against.
+        while not (direction := evidence.proven_direction()):
+            if evidence.planted and not final:
+                return
+            if not self._plant():
+                direction = evidence.direction_on_trust()
+                break
+        self.direction = direction
 
     def _is_settled(self, echoes: list[tuple[Echo, float]], look: int) -> bool:
         undecided = [p for echo, p in echoes if not echo.leaks]
