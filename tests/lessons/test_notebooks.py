@@ -70,6 +70,9 @@ def test_moving_the_leak_into_the_repair_breaks_a_band(lesson, bundle):
     loops = find_page(lesson).code_in("live")
     [cell] = [c for c in notebook.cells if repair in c.source and c.source not in loops]
     cell.source = cell.source.replace(repair, leak)
+    # A lab's picture needs the repair to be what it says.
+    for cell in notebook.cells:
+        cell.source = cell.source.partition("\nscore_lab(")[0]
     printed = Printed(run_notebook(notebook, bundle, lesson))
     with pytest.raises(AssertionError, match=r"leak_free.*outside its band"):
         for band in read_bands(lesson).itertuples():

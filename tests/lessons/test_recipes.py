@@ -73,7 +73,7 @@ def test_no_forecast_sees_a_count_from_inside_its_horizon(language):
     raised, then = {
         "Python": (
             ("horizon = 2", "counts['y'] += counts['year'] == 1920\nhorizon = 2"),
-            'for year, guess in tested.set_index("year")["model"].items(): print(f"{year}: {guess}")',
+            'for row in tested.itertuples(): print(f"{row.year}: {row.model}")',
         ),
         "R": (
             ("horizon <- 2", "counts$y <- counts$y + (counts$year == 1920)\nhorizon <- 2"),
@@ -90,7 +90,7 @@ def test_a_second_site_gets_its_own_lags(language):
     second = {
         "Python": (
             "horizon = 2",
-            "counts = pd.concat([counts, counts.assign(site='B', y=2 * counts['y'])])\nhorizon = 2",
+            "counts = pd.concat([counts, counts.assign(site='B', y=2 * counts.y)])\nhorizon = 2",
         ),
         "R": (
             "horizon <- 2",
