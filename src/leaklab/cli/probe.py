@@ -26,7 +26,8 @@ def add_parser(commands: Any) -> None:
     parser = commands.add_parser(
         "probe",
         prog="leaklab probe",
-        usage="%(prog)s FILE --response COL [options] -- COMMAND ... {table} {predictions}",
+        usage="%(prog)s FILE --response COL [options]\n"
+        "         -- COMMAND ... {table} {predictions}",
         help="check whether your script's held-out predictions saw their own responses",
         description="Run your script on copies of FILE with the responses nudged, and see whether "
         "its held-out predictions follow. The script reads the path given as {table}, and saves a "

@@ -38,7 +38,8 @@ def probe(
         analysis: A function that takes the table, does every step from the raw columns on, and
             returns each row's held-out prediction: a number, a label, or the probabilities of the
             classes in sorted order. Return them in the table's order, with NaN for untested rows,
-            or as a Series with the table's index. It may transform the response, stratify, or
+            or as a Series with the table's index. A data frame with the columns `predicted` and
+            `observed` lets the probe check every row. It may transform the response, stratify, or
             set no seed.
         table: A pandas or polars data frame. The analysis gets copies of it, which differ only
             in the response.
