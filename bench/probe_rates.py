@@ -13,9 +13,11 @@ from joblib import Parallel, delayed
 from leaklab import ProbeError, probe
 
 from .analyses import HONEST, LEAKS, Study
-from .rates import FIRST_SEED, SERIOUS
+from .rates import SERIOUS
 from .tables import Rng
 
+# The probe was revised after runs on seeds below this one.
+FIRST_SEED = 30_000
 TABLES_PER_DESIGN = 30
 Family = Callable[[Rng], Study]
 

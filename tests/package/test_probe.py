@@ -104,6 +104,13 @@ def test_false_alarms_are_rare_over_many_tables():
     assert alarms <= 4
 
 
+def test_a_leak_through_filled_gaps_is_sized_on_all_rows_or_on_those_with_gaps():
+    table = plots(rows=200).assign(x0=lambda t: t["x0"].mask(t["week"] % 10 == 0))
+    [found] = ask(lambda t: linear(t.fillna({"x0": t["y"] / 2})), table).findings
+    assert found.kind == "own" and 0.02 < found.echo < 0.8
+    assert not ask(lambda t: linear(t.fillna(0)), table).leaks
+
+
 def test_a_script_that_sets_no_seed_is_tested_too():
     assert ask(lambda t: (unseeded(t, DEALS) + t["y"]) / 2, plots()).leaks
     assert sum(ask(partial(unseeded, rng=DEALS), plots(seed)).leaks for seed in range(5)) < 3
@@ -248,7 +255,7 @@ def test_polars_and_several_jobs_give_the_same_result():
 def test_it_stops_early_only_for_a_certain_leak_and_says_what_it_could_have_missed():
     assert ask(screened, plots(columns=200)).runs <= 20
     usual, longer = ask(linear, plots()), ask(linear, plots(), runs=400)
-    assert usual.runs >= 42 and 402 <= longer.runs <= 410
+    assert usual.runs >= 42 and 402 <= longer.runs <= 412
     width = [result.echoes[0].high - result.echoes[0].low for result in (usual, longer)]
     assert width[1] < width[0] / 1.5
     assert "could have been missed" in " ".join(str(usual).split())

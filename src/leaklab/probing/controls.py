@@ -42,7 +42,7 @@ def places_to_plant(subject: Subject, predicted: Floats) -> Iterator[Floats]:
     yield from [*best[:1], *own, *others]
 
 
-def direction(planted: list[Change], nudged: list[Change]) -> int:
+def direction(planted: list[Change], nudged: list[Change], repeated: Change | None) -> int:
     """1 if the predictions show a planted signal, -1 if upside down, and 0 if not clearly.
 
     The random nudges say how much of a signal's pattern turns up in predictions by chance.
@@ -50,6 +50,8 @@ def direction(planted: list[Change], nudged: list[Change]) -> int:
     common = _follows_the_mean(nudged)
     # A script that ignores the table, and sets no seed, varies as much under any change.
     usual = 0 if common else 1.2 * max(map(_size, nudged))
+    if repeated is not None:
+        usual = min(usual, 3 * _size(repeated))
     moved = [plant for plant in planted if _size(plant) > usual + 1e-12]
     # One signal may show clearly, or several faintly.
     for plants in [*([plant] for plant in moved), *[moved] * (len(moved) > 1)]:

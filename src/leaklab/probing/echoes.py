@@ -42,8 +42,10 @@ class Question:
         weight = self.forbidden(change.rank)[tested]
         raw = float(weight @ moved)
         # Stratified folds let every response move all predictions alike, which is no leak.
+        # That shift is measured where it counts, since it is larger for some rows than others.
+        shift = np.average(moved, weights=weight**2) if weight.any() else 0
         # Folds that go forward in time are never stratified.
-        common = weight.sum() * moved.mean() if tested.any() and self.kind != "future" else 0
+        common = weight.sum() * shift if self.kind != "future" else 0
         repeated = float(weight @ self.forbidden(change.response)[tested])
         self.sums.append((raw, raw - common, repeated))
         if self.column is None:
@@ -108,6 +110,10 @@ def cosine(pattern: Floats, values: Floats) -> float:
 def questions_for(subject: Subject) -> list[Question]:
     copied = subject.is_copied
     questions = [Question("own", None, lambda change: change * ~copied)]
+    # Filling gaps from the response acts on these rows alone, and shows sooner in them.
+    gappy = subject.columns.isna().any(axis="columns").to_numpy() & ~copied
+    if gappy.sum() >= 10 and gappy.mean() < 0.9:
+        questions.append(Question("own", None, lambda change: change * gappy))
     if copied.any():
         questions.append(Question("copies", None, lambda change: change * copied))
     for name, group in subject.groups.items():

@@ -44,6 +44,8 @@ class Evidence:
     # 1 or -1 once the script's own copy of the response has been seen to follow ours.
     observed_direction: int = 0
     scale: str = ""
+    # What differed between two runs on the very same table, if that has been tried.
+    repeated: Change | None = None
     # Whether a library put each prediction beside its observed value, which a script can botch.
     from_library: bool = False
 
@@ -104,7 +106,7 @@ class Evidence:
         planted, nudged = self.planted, self.nudged
         if planted and controls.is_flat(self.mean_prediction, planted, nudged):
             return 1
-        direction = controls.direction(planted, nudged)
+        direction = controls.direction(planted, nudged, self.repeated)
         if not (direction and shows_row_by_row(self.subject, planted, direction)):
             return 0
         if not self.observed_direction:
@@ -113,7 +115,7 @@ class Evidence:
 
     def direction_on_trust(self) -> int:
         """When no signal showed row by row, the script's observed values or its dates may do."""
-        direction = controls.direction(self.planted, self.nudged)
+        direction = controls.direction(self.planted, self.nudged, self.repeated)
         if self.observed_direction and (direction or self.from_library):
             return direction or self.observed_direction
         if direction:
@@ -145,6 +147,9 @@ class Evidence:
     def add_planted(self, along: Floats, pair: Pair, outputs: list[Output]) -> None:
         change = self._change(pair, [self._predicted(output) for output in outputs])
         self.planted.append(replace(change, along=rankdata(along)))
+
+    def add_repeated(self, pair: Pair, outputs: list[Output]) -> None:
+        self.repeated = self._change(pair, [self._predicted(output) for output in outputs])
 
     def _scaled(self, pair: Pair, predicted: list[Floats]) -> tuple[Floats, str]:
         # Nudged responses have another mean than the table's, so compare like with like.
@@ -194,15 +199,18 @@ class Evidence:
         ]
         # The row's own response is the question that every user asks, so it has half the level.
         others = sum(question.kind != "own" for question, _ in measured)
+        owns = len(measured) - others
         found: dict[tuple[str, str | None], tuple[Echo, float]] = {}
         for question, pairs in measured:
             p = p_value(pairs)
-            share = 1 / (1 + bool(others)) if question.kind == "own" else 0.5 / others
+            share = 1 / (1 + bool(others)) / owns if question.kind == "own" else 0.5 / others
             if question.kind == "copies" and (own := found.get(("own", None))) and own[0].leaks:
                 # The other leak acts through each copy too, so only the excess counts.
                 copies = self.subject.sizes[self.subject.is_copied].mean()
                 p = max(p, p_value(pairs - copies * measured[0][1]))
             key = question.kind, question.column
-            if key not in found or p < found[key][1]:
-                found[key] = Echo(*key, *interval(pairs), leaks=p < share * level), p
+            echo = Echo(*key, *interval(pairs), leaks=p < share * level)
+            # Of two ways to ask one question, the second is reported only if it alone shows a leak.
+            first, least = found.get(key, (echo, p))
+            found[key] = echo if echo.leaks and not first.leaks else first, min(p, least)
         return list(found.values())

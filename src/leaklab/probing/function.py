@@ -48,7 +48,7 @@ def probe(
         time: The column of dates, if the model is for forecasts. A prediction must not follow
             later rows.
         runs: How many nudged tables to run, unless a leak is certain sooner. By default 40, and
-            up to 160 if a leak looks likely. From 2 to 10 more runs check that the analysis
+            up to 160 if a leak looks likely. From 2 to 12 more runs check that the analysis
             really reads the table, and that its rows line up.
         seed: For the nudges.
         n_jobs: How many runs at once, as in scikit-learn. The result does not depend on it.

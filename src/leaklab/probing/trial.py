@@ -116,7 +116,10 @@ class Trial:
         while not (direction := evidence.proven_direction()):
             if evidence.planted and not final:
                 return
-            if not self._plant():
+            if evidence.planted and evidence.repeated is None:
+                unchanged = np.arange(len(self.subject.y))
+                self._run([(unchanged, unchanged)], evidence.add_repeated)
+            elif not self._plant():
                 direction = evidence.direction_on_trust()
                 break
         self.direction = direction
@@ -150,7 +153,7 @@ class Trial:
             notes.append("The predictions fall as the response rises, and were turned over.")
         if len(findings) > 1:
             notes.append("One step can cause several echoes: repair the first, and probe again.")
-        runs = 2 * len(evidence.nudged + evidence.planted)
+        runs = 2 * (len(evidence.nudged + evidence.planted) + (evidence.repeated is not None))
         return Probe(bool(findings), findings, echoes, runs, evidence.rows, notes)
 
 
