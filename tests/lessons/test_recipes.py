@@ -9,6 +9,7 @@ import pytest
 
 from tests.lessons.printed import NUMBER, near, to_float
 from tests.lessons.recipes import run_alone, run_r
+from tests.lessons.test_loops import swapped
 from tools.pages import find_page
 
 
@@ -16,10 +17,7 @@ def run(language, lesson, *swaps, then=""):
     """The numbers that the lesson's first recipe prints, by label, after the swaps."""
     recipe = find_page(lesson).text.split("{.recipe #recipe}")[1]
     _, python, install, r = re.findall(r"(?ms)^```\S+\n(.*?)\n```", recipe)[:4]
-    code = python if language == "Python" else r
-    for old, new in swaps:
-        assert old in code, f"the recipe has no {old!r}"
-        code = code.replace(old, new)
+    code = swapped(python if language == "Python" else r, swaps)
     code += "\n" + then
     if language == "Python":
         printed = run_alone(sys.executable, "recipe.py", code)

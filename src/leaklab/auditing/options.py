@@ -59,8 +59,7 @@ class Options:
             value = getattr(options, name)
             if np.ndim(value) or value not in (None, *choices):
                 raise ValueError(f"{name} must be {choices[0]!r} or {choices[1]!r}, not {value!r}.")
-        if not isinstance(options.seed, int | np.integer) or options.seed < 0:
-            raise ValueError(f"The seed must be a whole number from 0 up, not {options.seed!r}.")
+        check_seed(options.seed)
         if not options.coords and options.predict_at is not None:
             raise ValueError("The places to predict need the sites' coordinates too: give coords.")
         if not options.coords and options.background:
@@ -106,6 +105,11 @@ class Options:
                 dashed = any(text.startswith("-") for text in values)
                 parts += [f"{flag}={text}" for text in values] if dashed else [flag, *values]
         return quoted(parts)
+
+
+def check_seed(seed: object) -> None:
+    if not isinstance(seed, int | np.integer) or seed < 0:
+        raise ValueError(f"The seed must be a whole number from 0 up, not {seed!r}.")
 
 
 def quoted(parts: list[str]) -> str:

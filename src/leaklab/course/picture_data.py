@@ -26,6 +26,12 @@ def round_ticks(limits: Limits, count: int) -> dict[float, str]:
     return {tick: f"{tick:z,g}".replace("-", "−") for tick in inside}
 
 
+def limits_around(values: Floats) -> Limits:
+    low, high = float(np.nanmin(values)), float(np.nanmax(values))
+    margin = 0.04 * (high - low) or 0.5
+    return low - margin, high + margin
+
+
 def _places(mark: Mark) -> list[Floats]:
     """x and y, and those of the ends if it has them."""
     ends = [mark.x_end, mark.y_end] if isinstance(mark, Links | Boxes) else []
@@ -38,9 +44,7 @@ def _limits(axis: Axis, panels: Iterable[Panel], along: int) -> Limits:
         return axis.limits
     marks = [m for p in panels for m in [*p.marks, *(m for f in p.foci for m in f.marks)]]
     values = np.concatenate([part for mark in marks for part in _places(mark)[along::2]])
-    low, high = float(np.nanmin(values)), float(np.nanmax(values))
-    margin = 0.04 * (high - low) or 0.5
-    return low - margin, high + margin
+    return limits_around(values)
 
 
 def _thousandths(values: Any, limits: Limits) -> list[int | None]:

@@ -11,7 +11,7 @@ from ..plotting.theme import still
 from ..wording import number
 from .labs import Lab, dial_data, tries_as_text
 from .marks import Picture, Switch, Try
-from .picture_data import picture_data, round_ticks
+from .picture_data import limits_around, picture_data, round_ticks
 from .runs import PERCENT_METRICS, Runs
 from .score_plots import plot_spread
 
@@ -56,10 +56,7 @@ def score_lab(
     def position(setting: Any) -> dict[str, Any]:
         return {"rows": [row(setting, name) for name in runs.styles], "says": describe(setting)}
 
-    everything = np.concatenate([scores[:_MARKS] for scores in runs.scores.values()])
-    low, high = float(everything.min()), float(everything.max())
-    margin = 0.04 * (high - low) or 0.5
-    limits = (low - margin, high + margin)
+    limits = limits_around(np.concatenate([scores[:_MARKS] for scores in runs.scores.values()]))
     controls: dict[str, Sequence[Any]] = dict(zip(dials, stops, strict=True))
     views = dict(switch.views) if switch else {}
     if switch:

@@ -54,7 +54,7 @@ class Nudger:
         # A little noise, since many models cannot fit a perfect relation.
         blurred = rankdata(along) / len(along) + rng.normal(0, 0.08, len(along))
         place, order = blurred.argsort().argsort(), self._order(rng)
-        _, codes, counts = np.unique(self.y[order], return_inverse=True, return_counts=True)
+        codes, counts = self.codes[order], np.bincount(self.codes)
         if bold and (share := counts.max() / len(order)) > _COMMONEST:
             weights = np.where(
                 codes == counts.argmax(), _COMMONEST / share, (1 - _COMMONEST) / (1 - share)

@@ -8,6 +8,7 @@ import numpy as np
 from tqdm import tqdm
 
 from ..arrays import Floats, Integers
+from ..auditing.options import check_seed
 from . import controls
 from .evidence import DOES_NOT_REACT, Evidence
 from .nudges import Nudger, Pair
@@ -31,8 +32,7 @@ RunAll = Callable[[list[Integers]], Iterable[Output]]
 def check_arguments(runs: object, seed: object) -> None:
     if runs is not None and not (isinstance(runs, int | np.integer) and FEWEST_RUNS <= runs <= 1e4):
         raise ValueError(f"runs must be a whole number from {FEWEST_RUNS} to 10,000, not {runs!r}.")
-    if not isinstance(seed, int | np.integer) or seed < 0:
-        raise ValueError(f"The seed must be a whole number from 0 up, not {seed!r}.")
+    check_seed(seed)
 
 
 class Trial:
@@ -130,12 +130,16 @@ class Trial:
             # One leak is certain. A second gets a little longer to show.
             return not undecided or look >= 40 or (look >= 10 and min(undecided) > _PROMISING)
         is_enough = self.runs is None and look >= USUAL_RUNS // 2
-        return is_enough and min(undecided, default=1) > _PROMISING and not _is_vague(echoes)
+        return (
+            is_enough
+            and min(undecided, default=1) > _PROMISING
+            and not _is_vague([echo for echo, _ in echoes])
+        )
 
     def _result(self, echoes: list[Echo]) -> Probe:
         evidence, notes = self.evidence, list(self.subject.notes)
         findings = [echo for echo in echoes if echo.leaks]
-        if not findings and _is_vague([(echo, 1) for echo in echoes]):
+        if not findings and _is_vague(echoes):
             raise ProbeError(
                 "The predictions are too few or too noisy to tell. Set a seed in the script, "
                 "predict every row, or ask for more runs."
@@ -157,6 +161,6 @@ class Trial:
         return Probe(bool(findings), findings, echoes, runs, evidence.rows, notes)
 
 
-def _is_vague(echoes: list[tuple[Echo, float]]) -> bool:
-    own = [echo for echo, _ in echoes if echo.kind in ("own", "copies")]
+def _is_vague(echoes: list[Echo]) -> bool:
+    own = [echo for echo in echoes if echo.kind in ("own", "copies")]
     return min((echo.high - echo.echo for echo in own), default=1) > _TOO_VAGUE
