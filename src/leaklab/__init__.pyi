@@ -26,6 +26,8 @@ from .course.tables import show_table as show_table
 from .course.tables import side_by_side as side_by_side
 from .estimate import Estimate as Estimate
 from .estimate import mean_of as mean_of
+from .extrapolation import Applicability as Applicability
+from .extrapolation import applicability as applicability
 from .metrics import auc as auc
 from .metrics import mse as mse
 from .metrics import r2 as r2

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from ..arrays import Floats, Integers
+from ..reading.frames import in_pandas
 from ..wording import listed
 from .subject import Subject
 from .verdict import ProbeError
@@ -33,8 +34,7 @@ class Output:
 def from_returned(returned: Any, index: "pd.Index[Any]", subject: Subject) -> Output:
     """From a function's result: values in the table's order, or labelled with its index."""
     has_index = isinstance(returned, pd.Series | pd.DataFrame | dict) and index.is_unique
-    if hasattr(type(returned), "to_pandas"):
-        returned = returned.to_pandas()
+    returned = in_pandas(returned)
     if isinstance(returned, dict):
         returned = pd.Series(returned)
     if isinstance(returned, tuple) or np.ndim(returned) not in (1, 2):

@@ -8,9 +8,14 @@ import pandas as pd
 from .source import Source, check_size, unique_names
 
 
+def in_pandas(table: Any) -> Any:
+    """A polars or Arrow table as a pandas one, and anything else as it is."""
+    return table.to_pandas() if hasattr(type(table), "to_pandas") else table
+
+
 def as_frame(table: Any) -> pd.DataFrame:
     """A pandas table, with any named levels of its index as columns."""
-    frame = pd.DataFrame(table.to_pandas() if hasattr(type(table), "to_pandas") else table)
+    frame = pd.DataFrame(in_pandas(table))
     levels = [name for name in frame.index.names if name and name not in frame.columns]
     return frame.reset_index(levels) if levels else frame
 

@@ -8,6 +8,7 @@ import pandas as pd
 from sklearn.model_selection import BaseCrossValidator
 
 from ..columns import no_such_column
+from ..reading.frames import in_pandas
 
 
 class Splitter(BaseCrossValidator):  # type: ignore[misc]
@@ -21,7 +22,7 @@ class Splitter(BaseCrossValidator):  # type: ignore[misc]
 
 def travelling(X: Any, groups: Any, names: Sequence[str | int] | None, what: str) -> pd.DataFrame:
     """Values that travel with the rows: named columns or index levels of `X`, or `groups`."""
-    X, groups = (t.to_pandas() if hasattr(type(t), "to_pandas") else t for t in (X, groups))
+    X, groups = in_pandas(X), in_pandas(groups)
     if names is None:
         if groups is None:
             raise ValueError(
