@@ -97,7 +97,8 @@ class ReadersModel:
             structure, option, is_named = study.dates, "time", splitter.date is not None
         if structure is None and not is_named:
             raise ValueError(f"its {type(splitter).__name__} needs you to declare {option}=.")
-        table = pd.concat([self.X, study.coords, study.dates], axis="columns")
+        named = pd.DataFrame({grouping.name: group for grouping, group in study.groups.items()})
+        table = pd.concat([self.X, study.coords, study.dates, named], axis="columns")
         table = table.loc[:, ~table.columns.duplicated(keep="last")].iloc[train]
         groups = None if is_named else structure.take(train, axis=0)
         return list(splitter.split(table, self.y[train], groups))

@@ -1,6 +1,6 @@
 """Draw the folds of any scikit-learn splitter."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from itertools import islice
 from typing import Any
 
@@ -9,7 +9,7 @@ import pandas as pd
 import plotnine as p9
 from sklearn.model_selection import check_cv
 
-from ..arrays import Floats
+from ..arrays import Floats, Integers
 from ..splitters.base import travelling
 from ..splitters.coordinates import Sites
 from ..splitters.forward import ForwardFolds
@@ -18,6 +18,7 @@ from . import palette
 from .theme import WIDTH, theme_leak, titled
 from .tiles import ROLES, plot_roles
 
+GRID_AXES = "Time, earliest first", "Groups"
 _MOST_TILES = 120
 _MOST_POINTS = 3000
 
@@ -34,6 +35,7 @@ def plot_splits(
 ) -> p9.ggplot:
     """Draw a splitter's folds: as maps if there are coordinates, else as lines of tiles.
 
+    Forward folds that hold out groups too are drawn as grids of groups by dates.
     Large tables are thinned evenly for drawing, after they have been split.
 
     Args:
@@ -55,37 +57,67 @@ def plot_splits(
         Rows
     """
     splitters = cv if isinstance(cv, Mapping) else {type(cv).__name__: cv}
-    rows, layouts = np.shape(X)[0], {}
-    order, along = np.arange(rows), "Rows"
-    sites = None
+    along, position = "Rows", None
     if coords is not None:
         names = coords if np.ndim(coords) == 1 else None
-        sites = Sites.from_frame(travelling(X, coords, names, "coordinates"))
-    for name, splitter in splitters.items():
-        layouts[name] = np.array(
-            [
-                _roles(rows, train, test)
-                for train, test in islice(check_cv(splitter).split(X, y, groups), most)
-            ]
-        )
-        if sites is None and isinstance(splitter, SpatialSplitter):
-            sites = splitter.sites(X, groups)
+        position = Sites.from_frame(travelling(X, coords, names, "coordinates")).unwrapped()
+    order, axes = np.arange(np.shape(X)[0]), None
+    for splitter in splitters.values():
+        if position is None and isinstance(splitter, SpatialSplitter):
+            position = splitter.sites(X, groups).unwrapped()
         if isinstance(splitter, ForwardFolds):
-            order, along = splitter.times(X, groups)[0].argsort(), "Rows, earliest first"
-    limit = _MOST_TILES if sites is None else _MOST_POINTS
+            times = splitter.times(X, groups)[0]
+            order, along = times.argsort(), "Rows, earliest first"
+            if position is None and (group := splitter.group_numbers(X)) is not None:
+                position, axes = np.c_[times, group], GRID_AXES
+    total = max(check_cv(each).get_n_splits(X, y, groups) for each in splitters.values())
+    if title is None:
+        title = "What each fold holds out" + f" (the first {most} of {total:,})" * (total > most)
+    splits = {
+        name: list(islice(check_cv(splitter).split(X, y, groups), most))
+        for name, splitter in splitters.items()
+    }
+    return draw_splits(splits, title, order, along, position, axes)
+
+
+def draw_splits(
+    splits: Mapping[str, Sequence[tuple[Integers, Integers]]],
+    title: str,
+    order: Integers,
+    along: str = "Rows",
+    position: Floats | None = None,
+    axes: tuple[str, str] | None = None,
+) -> p9.ggplot:
+    """Rows as tiles in this `order`; or at their `position`, on a map unless `axes` are named."""
+    rows = len(order)
+    layouts = {
+        name: np.array([_roles(rows, *split) for split in folds]) for name, folds in splits.items()
+    }
+    limit = _MOST_TILES if position is None else _MOST_POINTS
     kept = np.zeros(rows, dtype=bool)
     kept[order[np.linspace(0, rows - 1, min(rows, limit)).round().astype(int)]] = True
     for roles in layouts.values():
         # However small a fold, show at least one of the rows that it holds out.
         kept[(roles == "Held out").argmax(axis=1)] = True
     shown = order[kept[order]]
-    total = max(check_cv(each).get_n_splits(X, y, groups) for each in splitters.values())
-    if title is None:
-        title = "What each fold holds out" + f" (the first {most} of {total:,})" * (total > most)
     layouts = {name: roles[:, shown] for name, roles in layouts.items()}
-    if sites is None:
+    if position is None:
         return plot_roles(layouts, title, along)
-    return _maps(layouts, sites.unwrapped()[shown], title)
+    return _maps(layouts, position[shown], title, axes)
+
+
+def map_shape(xy: Floats) -> float:
+    """A map's height over its width, within what a page can show."""
+    return float(np.clip((np.ptp(xy[:, 1]) or 1) / (np.ptp(xy[:, 0]) or 1), 0.25, 2))
+
+
+def theme_map(shape: float) -> p9.theme:
+    return p9.theme(
+        aspect_ratio=shape,
+        axis_text=p9.element_blank(),
+        panel_grid_major=p9.element_blank(),
+        panel_border=p9.element_rect(color=palette.LINE),
+    )
 
 
 def _roles(rows: int, train: Any, test: Any) -> Any:
@@ -94,7 +126,9 @@ def _roles(rows: int, train: Any, test: Any) -> Any:
     return roles
 
 
-def _maps(layouts: Mapping[str, Any], xy: Floats, title: str) -> p9.ggplot:
+def _maps(
+    layouts: Mapping[str, Any], xy: Floats, title: str, axes: tuple[str, str] | None
+) -> p9.ggplot:
     maps = pd.concat(
         pd.DataFrame(xy, columns=["x", "y"]).assign(
             role=roles, panel=f"{name}\nfold {fold}" if len(layouts) > 1 else f"Fold {fold}"
@@ -106,19 +140,14 @@ def _maps(layouts: Mapping[str, Any], xy: Floats, title: str) -> p9.ggplot:
     maps["panel"] = pd.Categorical(maps["panel"], list(panels))
     across = min(3, len(panels))
     lines, heading = -(-len(panels) // across), 0.45 if len(layouts) > 1 else 0.3
-    shape = float(np.clip((np.ptp(xy[:, 1]) or 1) / (np.ptp(xy[:, 0]) or 1), 0.25, 2))
+    shape, (x, y) = (0.8, axes) if axes else (map_shape(xy), ("", ""))
     return (
         p9.ggplot(maps.sort_values("role", ascending=False), p9.aes("x", "y"))
         + p9.geom_point(p9.aes(fill="role", shape="role"), size=2, stroke=0)
         + p9.facet_wrap("panel", ncol=across)
         + p9.scale_fill_manual(ROLES)
         + p9.scale_shape_manual({"Training": "o", "Held out": "D", "Not used": "s"})
-        + titled(title, x="", y="")
-        + theme_leak(0.85 + lines * (heading + 0.94 * shape * WIDTH / across))
-        + p9.theme(
-            aspect_ratio=shape,
-            axis_text=p9.element_blank(),
-            panel_grid_major=p9.element_blank(),
-            panel_border=p9.element_rect(color=palette.LINE),
-        )
+        + titled(title, x=x, y=y)
+        + theme_leak(0.85 + 0.25 * bool(axes) + lines * (heading + 0.94 * shape * WIDTH / across))
+        + theme_map(shape)
     )
