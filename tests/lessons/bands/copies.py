@@ -1,6 +1,5 @@
 import numpy as np
 from pytest import approx
-from sklearn.neighbors import KNeighborsClassifier
 
 from leaklab import cv_neighbours, group_folds, random_folds
 from tests.lessons.printed import near, rising
@@ -10,30 +9,26 @@ LEAK = ("by_plot = group_folds(rng, plot, 5)", "by_plot = by_row")
 SHARES = (0, 0.1, 0.25, 0.5, 0.75, 1)
 
 
-def splits_a_brood(recipe):
-    """Whether any model in the threshold recipe predicts for a brood that it was fitted to."""
-    shared, variables = [], {}
-
-    class Spy(KNeighborsClassifier):
-        def fit(self, X, y):
-            self.broods_ = set(variables["chicks"]["BROOD"][X.index])
-            return super().fit(X, y)
-
-        def predict_proba(self, X):
-            shared.append(self.broods_ & set(variables["chicks"]["BROOD"][X.index]))
-            return super().predict_proba(X)
-
-    variables["Spy"] = Spy
-    exec(recipe.replace("RandomForestClassifier(40, random_state=0)", "Spy()"), variables)
-    assert len(shared) > 4, "the inner folds made no predictions"
-    return any(shared)
+def check_bursts(printed):
+    score = printed.table("copies_bursts", "accuracy")
+    photo, burst, known, camera, new = (
+        score("Neighbours", scheme)
+        for scheme in ("leaky", "by_burst", "known_camera", "leak_free", "fresh")
+    )
+    assert photo > 0.99 and photo > burst + 0.1 and burst > new + 0.05
+    assert near(burst, known, 0.03) and near(camera, new, 0.04)
 
 
-def check_threshold_recipe():
-    cells = find_page("copies").notebook().cells
-    [recipe] = [cell.source for cell in cells if "TunedThresholdClassifierCV(" in cell.source]
-    assert not splits_a_brood(recipe)
-    assert splits_a_brood(recipe.replace("(forest, cv=by_brood)", "(forest)"))
+def check_burst_recipe():
+    """A burst may cross midnight, but never joins two cameras that fired in the same minute."""
+    [recipe] = [code for code in find_page("copies").code if "starts.cumsum()" in code]
+    for group in ("camera", "burst"):
+        exec(recipe.replace('group = log["camera"]', f'group = log["{group}"]'), ran := {})
+        log = ran["log"]
+        assert log["burst"].tolist() == [1, 1, 2, 3, 3, 4, 5, 6, 6]
+        for train, test in ran["splits"]:
+            assert not set(log[group][train]) & set(log[group][test])
+            assert log["deer"][test].any()
 
 
 def check(printed):
@@ -52,21 +47,7 @@ def check(printed):
     smote = printed.table("copies_smote", "recall")
     assert smote("SMOTE") > smote("SMOTE", "leak_free")
 
-    plain, over, moved = map(printed.row, ["Threshold 0.5", "Oversample", "Move the threshold"])
-    assert over[0] > plain[0] + 40
-    assert near(over[0], moved[0], 1) and near(over[1], moved[1], 1)
-    assert over[2] <= plain[2] == moved[2]
-    assert over[3] > 2 * plain[3] and plain[3] == moved[3]
-
-    threshold = printed.table("copies_threshold", "accuracy")
-    assert threshold("Balanced accuracy") > threshold("Balanced accuracy", "fresh") + 0.03
-    assert near(*(threshold("Balanced accuracy", s) for s in ("leak_free", "fresh")), 0.015)
-    training, out_of_bag = printed.row("Training rows"), printed.row("Out of bag")
-    assert training[0] > out_of_bag[0]
-    assert training[1] + 10 < out_of_bag[1]
-    assert training[2] < out_of_bag[2]
-    assert near(printed.number("balanced accuracy"), 0.69, 0.05)
-    check_threshold_recipe()
+    check_bursts(printed)
 
     linear = printed.table("copies_linear", "rmse")
     assert 0.95 < linear(1) / linear(1, "leak_free") < 1
@@ -106,6 +87,7 @@ def check_picture(lesson):
 
 def check_loop(loop, lesson):
     check_picture(lesson)
+    check_burst_recipe()
     repair = ("rng.permutation(len(y)) % 5", "rng.permutation(150)[plot] % 5")
     nearest = ("order[:3]", "order[:1]")
     leaky, repaired = loop(), loop(repair)
@@ -164,4 +146,5 @@ ATTEMPTS = {
 }
 RECIPES = {
     "recipe": {"copies deleted": (8, 8), "recall": (0.94, 0.99), "specificity": (0.95, 0.98)},
+    "recipe-bursts": {"bursts": (6, 6), "fewest detections in a fold": (2, 2)},
 }
