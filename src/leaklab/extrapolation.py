@@ -103,7 +103,7 @@ def applicability(
         raise ValueError("No row of new has a value for every predictor.")
     points, places, is_unmet = _standardised(known, wanted[complete], importance)
 
-    unit = pdist(points[np.lexsort(points.T)][:: -(-len(points) // _PAIRED)]).mean()
+    unit = float(pdist(points[np.lexsort(points.T)][:: -(-len(points) // _PAIRED)]).mean())
 
     def relative(distances: Floats) -> Floats:
         # Rounded, so that a row at the threshold does not fall to either side by rounding error.
@@ -184,7 +184,8 @@ def _as_numbers(known: "pd.Series[Any]", wanted: "pd.Series[Any]") -> Floats:
             "leave it out."
         )
     codes = labels.get_indexer(pd.Index([*known, *wanted], dtype=object))
-    return np.eye(len(labels) + 1)[codes]
+    columns: Floats = np.eye(len(labels) + 1)[codes]
+    return columns
 
 
 def _nearest(points: Floats, places: Floats | None) -> Floats:

@@ -57,3 +57,13 @@ def background_survey(seed, background=500):
     searched = nearest_distances(rng.uniform(3, 60, (12, 2)), CELLS) <= 3.5
     found = whole[searched & (whole["y"] == 1)].sample(frac=1, random_state=rng)[:100]
     return pd.concat([found, whole.sample(background, random_state=rng).assign(y=0)]), whole
+
+
+def monitoring(seed=0, plots=12, years=22):
+    """Every plot in every year, with an effect of each."""
+    rng = np.random.default_rng(seed)
+    plot, year = np.indices((plots, years)).reshape(2, -1)
+    table = pd.DataFrame({"plot": [f"P{number}" for number in plot], "year": 2000 + year})
+    table["rain"] = rng.normal(size=len(table))
+    shared = rng.normal(0, 0.5, plots)[plot] + rng.normal(0, 0.5, years)[year]
+    return table.assign(y=table["rain"] + shared + rng.normal(0, 0.5, len(table)))

@@ -1,48 +1,13 @@
-"""An audit's report as a figure, and as HTML for a notebook."""
+"""An audit's report as HTML for a notebook, and the parts that its page shares."""
 
-import textwrap
 from html import escape
 
-import pandas as pd
 import plotnine as p9
 
-from ..plotting import palette
-from ..plotting.theme import still, theme_leak, titled
+from ..plotting.theme import still
 from . import layout
+from .figures import score_figure
 from .results import Results
-
-
-def _label(question: str) -> str:
-    # The figure's font has Latin letters only, and Matplotlib reads $...$ as a formula.
-    latin = "".join(char if ord(char) < 256 else "?" for char in question)
-    return textwrap.fill(latin, 26, max_lines=3).replace("$", r"\$")
-
-
-def figure(report: Results) -> p9.ggplot:
-    scores = pd.DataFrame(report.scores).dropna(subset="score")
-    scores["place"] = range(0, -len(scores), -1)
-    scores["folds"] = scores["scheme"].where(scores["scheme"] == "random", "structured")
-    return (
-        p9.ggplot(scores, p9.aes(y="place", color="folds"))
-        + p9.geom_segment(p9.aes(x="low", xend="high", yend="place"), size=3, alpha=0.35)
-        + p9.geom_point(p9.aes(x="score", shape="folds"), size=3.5)
-        + p9.geom_point(p9.aes(x="baseline"), shape="x", size=3, color=palette.INK)
-        + p9.scale_color_manual({"random": palette.CLAY, "structured": palette.FOREST})
-        + p9.scale_shape_manual({"random": "^", "structured": "o"})
-        + p9.scale_y_continuous(
-            breaks=list(scores["place"]),
-            labels=list(map(_label, scores["question"])),
-            expand=(0, 0.5),
-        )
-        + titled(
-            "The score for each question",
-            "Bars: range over splits. Crosses: no skill.",
-            x=f"{report.metric_name} (higher is better)",
-            y="",
-        )
-        + theme_leak(1.4 + 0.6 * len(scores))
-        + p9.theme(legend_position="none", panel_grid_major_y=p9.element_blank())
-    )
 
 
 def _item(item: str) -> str:
@@ -51,26 +16,48 @@ def _item(item: str) -> str:
     return f"<li>{prose}{code}</li>"
 
 
-def as_html(report: Results) -> str:
-    def row(tag: str, cells: list[str]) -> str:
-        aligned = zip(["left"] * 2 + ["right"] * 3, cells, strict=True)
+def table(header: list[str], rows: list[list[str]], words: int) -> str:
+    """The first `words` columns hold words, and the rest numbers."""
+
+    def line(tag: str, cells: list[str]) -> str:
+        sides = ("left" if at < words else "right" for at in range(len(cells)))
+        aligned = zip(sides, cells, strict=True)
         inner = (f'<{tag} style="text-align:{to}">{escape(text)}</{tag}>' for to, text in aligned)
         return f"<tr>{''.join(inner)}</tr>"
 
-    header, rows = layout.score_table(report)
-    scores = "; ".join(f"{question}, {score}" for _, question, score, *_ in rows)
-    picture = still(figure(report), f"{report.metric_name} for each question: {scores}.", 200)
-    lists = "".join(
-        f"<p><b>{heading}</b></p><ul>{''.join(map(_item, items))}</ul>"
-        for heading, items in layout.sections(report).items()
-    )
+    body = "".join(line("td", cells) for cells in rows)
+    return f'<table class="table"><thead>{line("th", header)}</thead><tbody>{body}</tbody></table>'
+
+
+def figure(plot: p9.ggplot, alt: str, caption: str) -> str:
+    picture = still(plot, alt, 200)
     return (
-        # The classes stop Jupyter from reading dollar signs in names as formulas.
-        '<div class="audit tex2jax_ignore mathjax_ignore">'
+        f'<figure style="margin:1em 0">{picture}<figcaption>{escape(caption)}</figcaption></figure>'
+    )
+
+
+def scores(report: Results) -> str:
+    header, rows = layout.score_table(report)
+    listed = "; ".join(f"{question}, {score}" for _, question, score, *_ in rows)
+    alt = f"{report.metric_name} for each question: {listed}."
+    return (
         f"<p>{escape(report.summary)}</p>"
-        f'<table class="table"><thead>{row("th", header)}</thead>'
-        f"<tbody>{''.join(row('td', cells) for cells in rows)}</tbody></table>"
-        f'<figure style="margin:1em 0">{picture}'
-        f"<figcaption>{layout.key(report)}</figcaption></figure>"
-        f"{lists}</div>"
+        + table(header, rows, words=2)
+        + figure(score_figure(report), alt, layout.key(report))
+    )
+
+
+def lists(report: Results, heading: str) -> str:
+    """`heading` is HTML with a place for the words."""
+    return "".join(
+        f"{heading.format(name)}<ul>{''.join(map(_item, items))}</ul>"
+        for name, items in layout.sections(report).items()
+    )
+
+
+def as_html(report: Results) -> str:
+    # The classes stop Jupyter from reading dollar signs in names as formulas.
+    return (
+        '<div class="audit tex2jax_ignore mathjax_ignore">'
+        f"{scores(report)}{lists(report, '<p><b>{}</b></p>')}</div>"
     )

@@ -10,10 +10,12 @@ from .gaps import SOME_SKILL, Gap, errors_cluster
 from .hidden_groups import Candidate, likely_groups
 from .options import Options
 from .proxies import giveaways
+from .reach import LARGE_SHARE
 from .readers_model import picks_its_columns
 from .results import Finding
-from .schemes import Scheme, placebo
+from .schemes import Scheme
 from .space_schemes import BACKGROUND
+from .time_schemes import placebo
 from .trial import Trial
 
 _GAPS = {
@@ -36,7 +38,8 @@ _GAPS = {
     ),
     "group_time": (
         "Holding out {0!r} or {1!r} alone still leaves the model help from the other.",
-        "If you will predict for {question}, hold out both and quote the group_time score.",
+        "If you will predict for {question}, hold out both (leaklab.ForwardFolds with group=) and "
+        "quote the group_time score.",
         "time",
     ),
 }
@@ -49,6 +52,7 @@ def examine(trial: Trial) -> tuple[list[Finding], list[str]]:
     examiner = _Examiner(trial, trial.options)
     examiner.copies()
     examiner.declared_gaps()
+    examiner.extrapolation()
     examiner.proxies(examiner.hidden_groups())
     examiner.doubts += trial.study.doubts
     return sorted(examiner.findings, key=lambda finding: -finding.severity), examiner.doubts
@@ -182,10 +186,28 @@ class _Examiner:
             f"The presences are much more clustered than the other rows. {self._said(scores)}",
             "The coordinates cannot tell which is the case, so say it with --background or "
             "--no-background. With background points, quote the second score.",
-            "space",
+            "species",
             _BACKGROUND,
         )
         self._add(finding, trial.rerun(replace(trial.options, background=True)), second)
+
+    def extrapolation(self) -> None:
+        if (reach := self.trial.reach) and reach.is_far:
+            repair = (
+                "No score here describes such places. Check that both tables use the same units. "
+                "Then grey those places out on your map (leaklab.applicability), or sample there."
+            )
+            columns = [name for name, share in reach.beyond.items() if share >= LARGE_SHARE]
+            self.findings.append(
+                Finding(
+                    "extrapolation",
+                    columns,
+                    reach.sentence,
+                    repair,
+                    "transfer",
+                    reach.share_outside,
+                )
+            )
 
     def hidden_groups(self) -> tuple[Trial, Scheme]:
         """Returns the folds that keep the main grouping whole, whether declared or found."""

@@ -12,29 +12,32 @@ _NO_FINDING = "Nothing stood out. That does not show that your score is honest."
 _BLIND_SPOTS = (
     "An audit sees the table, not your script. It cannot see predictors screened, models tuned or "
     "gaps filled before the split (leaklab probe tests for those), near copies, a "
-    "moderate proxy, a structure with no column, or new conditions."
+    "moderate proxy, a structure with no column, or a change that no column records."
 )
 
 
 def key(results: Results) -> str:
+    units = "; ".join(f"{s.units} ({s.name})" for s in results.scores if s.interval)
     return (
-        f"Higher is better. The range is over {results.repeats} splits of these rows; it is not "
-        "a confidence interval. No skill: always predicting the training rows' average, "
-        "which a model must beat even where both are below zero."
-    )
+        "Higher is better. No skill: always predicting the training rows' average, which a model "
+        "must beat even where both are below zero."
+    ) + (
+        " The interval holds the score on fresh data about 9 times in 10 or more, if these are "
+        f"independent: {units}."
+    ) * bool(units)
+
+
+def shown(score: float) -> str:
+    return "none" if math.isnan(score) else number(score, 2)
 
 
 def score_table(results: Results) -> tuple[list[str], list[list[str]]]:
     """The header and rows of the table of scores, as text."""
-
-    def text(value: float) -> str:
-        return "none" if math.isnan(value) else number(value, 2)
-
-    rows = [
-        [s.scheme, s.question, text(s.score), f"{text(s.low)} to {text(s.high)}", text(s.baseline)]
-        for s in results.scores
-    ]
-    return ["Folds", "Predicting", results.metric_name, "Range", "No skill"], rows
+    rows = []
+    for s in results.scores:
+        interval = " to ".join(map(shown, s.interval)) if s.interval else "none"
+        rows.append([s.scheme, s.question, shown(s.score), interval, shown(s.baseline)])
+    return ["Folds", "Predicting", results.metric_name, "Interval", "No skill"], rows
 
 
 def sections(results: Results) -> dict[str, list[str]]:

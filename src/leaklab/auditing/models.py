@@ -16,11 +16,18 @@ from .study import Study
 # Above this many rows a forest is too slow, and boosted trees take over.
 FOREST_ROWS = 10_000
 _TREES = 50
+# Leaves of one row would fit so much noise that a leak in rare presences is drowned.
+_LEAF = 2
+_BOOSTING = {"learning_rate": 0.2, "max_iter": 40, "max_leaf_nodes": 100, "max_bins": 127}
 
 
 class Model(Protocol):
     @property
     def name(self) -> str: ...
+
+    @property
+    def settings(self) -> str:
+        """Enough detail for a paper's methods."""
 
     @property
     def runs_in_threads(self) -> bool: ...
@@ -71,6 +78,18 @@ class _Forest:
     name: str = f"a forest of {_TREES} extremely randomised trees"
     runs_in_threads: bool = True
 
+    @property
+    def tried(self) -> int:
+        count = self.order.shape[1]
+        return int(np.ceil(max(count**0.5, min(count / 3, 12))))
+
+    @property
+    def settings(self) -> str:
+        return (
+            f"on the predictors' ranks, trying {self.tried} at each split, with at least "
+            f"{_LEAF} rows in a leaf"
+        )
+
     def predict(self, train: Integers, test: Integers, seed: int) -> Floats:
         X, targets = self._ranks(train)[np.r_[train, test]], self.study.targets[train]
         labels = {at: codes[np.r_[train, test]] for at, codes in self.labels.items()}
@@ -78,16 +97,14 @@ class _Forest:
         # Trees stop splitting when a response's units make its variance tiny.
         centre, unit = (0, 1) if self.study.classes else (targets.mean(), targets.std())
         y = ((targets[:, is_binary:] - centre) / unit).round(6)
-        rng, count = np.random.RandomState(seed), X.shape[1]
-        tried = int(np.ceil(max(count**0.5, min(count / 3, 12))))
-        # Leaves of one row would fit so much noise that a leak in rare presences is drowned.
-        tree = ExtraTreeRegressor(min_samples_leaf=2, max_features=tried, random_state=rng)
+        rng = np.random.RandomState(seed)
+        tree = ExtraTreeRegressor(min_samples_leaf=_LEAF, max_features=self.tried, random_state=rng)
         total = np.zeros((len(test), y.shape[1]))
         with sklearn.config_context(skip_parameter_validation=True):
             for _ in range(_TREES):
                 _renumber(X, labels, rng)
                 tree.fit(X[: len(train)], y, check_input=False)
-                total += tree.predict(X[len(train) :], check_input=False).reshape(total.shape)
+                total += tree.tree_.predict(X[len(train) :]).reshape(total.shape)
         predicted: Floats = total / _TREES * unit + centre
         return np.c_[1 - predicted, predicted] if is_binary else predicted
 
@@ -105,6 +122,7 @@ class _Boosting:
     X: Any
     labels: dict[int, Integers]
     name: str = "gradient-boosted trees"
+    settings: str = ", ".join(f"{name}={value}" for name, value in _BOOSTING.items())
     # It uses every core by itself.
     runs_in_threads: bool = False
 
@@ -112,12 +130,7 @@ class _Boosting:
         X, y, classes = self.X.copy(), self.study.y[train], self.study.classes
         _renumber(X, self.labels, np.random.RandomState(seed))
         model = (HistGradientBoostingClassifier if classes else HistGradientBoostingRegressor)(
-            learning_rate=0.2,
-            max_iter=40,
-            max_leaf_nodes=100,
-            max_bins=127,
-            early_stopping=False,
-            random_state=seed,
+            **_BOOSTING, early_stopping=False, random_state=seed
         )
         if not classes:
             model.fit(X[train], ((y - y.mean()) / y.std()).round(6))

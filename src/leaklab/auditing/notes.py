@@ -4,25 +4,29 @@ import numpy as np
 
 from ..splitters.axes import likely_pair
 from ..wording import listed
+from .intervals import Interval
 from .schemes import Scheme
-from .scoring import Outcome
+from .scoring import Outcome, one_class_folds
 from .study import Study
 from .trial import Trial
 
 
-def all_notes(trial: Trial) -> list[str]:
-    notes = []
-    for scheme in [trial.random, *trial.declared]:
-        notes += scheme.notes + _undefined(scheme, trial.outcome(scheme))
+def all_notes(trial: Trial, intervals: list[Interval]) -> list[str]:
+    notes, lacking = [], dict[str, list[str]]()
+    for scheme, interval in zip([trial.random, *trial.declared], intervals, strict=True):
+        if interval.why_not:
+            lacking.setdefault(interval.why_not, []).append(scheme.name)
+        notes += scheme.notes + _undefined(trial.study, scheme, trial.outcome(scheme))
+    notes += [f"No interval for {listed(names)}: {why}." for why, names in lacking.items()]
+    if reach := trial.reach:
+        notes += [reach.sentence] if reach.predictors and not reach.is_far else []
+        notes += reach.notes
     return list(dict.fromkeys(notes + _coordinates(trial.study) + _rare_classes(trial.study)))
 
 
-def _undefined(scheme: Scheme, outcome: Outcome) -> list[str]:
-    if outcome.one_class_folds:
-        return [
-            f"For {scheme.question}, {outcome.one_class_folds} of {outcome.folds} folds held one "
-            "class only and have no AUC."
-        ]
+def _undefined(study: Study, scheme: Scheme, outcome: Outcome) -> list[str]:
+    if lacking := one_class_folds(study, outcome):
+        return [f"For {scheme.question}, {lacking} held one class only and have no AUC."]
     if np.isnan(outcome.score):
         return [f"For {scheme.question}, too few rows could be tested to give a score."]
     return []

@@ -9,6 +9,8 @@ from typing import Any
 
 import numpy as np
 
+from ..splitters.spans import Span
+
 _SWITCHES = {
     "lonlat": ("--no-lonlat", "--lonlat"),
     "background": ("--no-background", "--background"),
@@ -29,6 +31,8 @@ class Options:
     include: tuple[str, ...] = ()
     group: tuple[str, ...] = ()
     time: str | None = None
+    horizon: Span | None = None
+    gap: Span | None = None
     coords: tuple[str, ...] = ()
     lonlat: bool | None = None
     predict_at: Any = None
@@ -64,6 +68,8 @@ class Options:
             raise ValueError("The places to predict need the sites' coordinates too: give coords.")
         if not options.coords and options.background:
             raise ValueError("Background points need their coordinates: give coords.")
+        if options.time is None and (options.horizon is not None or options.gap is not None):
+            raise ValueError("A horizon or a gap needs the column of dates: give time.")
         return options
 
     @property

@@ -57,6 +57,7 @@ class ReadersModel:
                     "its cv= the splitter itself, and declare its group, coords or time here."
                 )
         self.study, self.name = study, f"your {type(estimator).__name__}"
+        self.settings = " ".join(repr(estimator).split())
         self.X = study.X.fillna(np.nan)
         if not picks_its_columns(estimator):
             text = [name for name in self.X.columns if self.X[name].dtype.kind == "O"]
@@ -64,6 +65,7 @@ class ReadersModel:
             fill = SimpleImputer(strategy="median", keep_empty_features=True)
             prepare = make_column_transformer((encode, text), remainder=fill)
             estimator = make_pipeline(prepare, estimator)
+            self.settings += ", with any gaps filled by medians and text encoded inside each fold"
         self.estimator = estimator
         # A model may weight classes by name, so it gets the real ones.
         self.y = np.array(study.classes)[study.y.astype(int)] if study.classes else study.y

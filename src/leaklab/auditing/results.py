@@ -7,12 +7,18 @@ from typing import Any
 
 import pandas as pd
 
+from ..arrays import Floats
+from ..plotting.placing import Placing
 from ..wording import listed
+from .reach import Reach
+from .schemes import Splits
 
 LESSONS = {
     "groups": "Repeated visits",
     "space": "Space",
+    "species": "Species distributions",
     "time": "Time",
+    "transfer": "What a clean score cannot tell you",
     "copies": "Duplicates and oversampling",
     "proxies": "Predictors you will not have",
     "your-script": "Probe your own script",
@@ -22,7 +28,10 @@ _FINDING_KEYS = ["kind", "columns", "message", "options", "command", "score"]
 
 @dataclass(frozen=True)
 class Score:
-    """One scheme's mean score, its range over splits, and the no-skill baseline."""
+    """One scheme's mean score, its range over splits, the no-skill baseline, and its interval.
+
+    `units` says what the interval counts as independent. `name` is the scheme's name in files.
+    """
 
     scheme: str
     columns: list[str]
@@ -31,6 +40,18 @@ class Score:
     low: float
     high: float
     baseline: float
+    interval: tuple[float, float] | None
+    units: str
+    name: str
+
+
+@dataclass(frozen=True, eq=False)
+class FirstSplit:
+    """What the pictures of a scheme need: the folds of its first repeat, and their rows' places."""
+
+    splits: Splits
+    placing: Placing | None
+    distances: dict[str, Floats]
 
 
 @dataclass(frozen=True)
@@ -65,6 +86,9 @@ class Results:
     task: str
     metric: str
     model: str
+    model_settings: str
+    seed: int
+    version: str
     predictors: list[str]
     repeats: int
     scores: list[Score]
@@ -72,23 +96,38 @@ class Results:
     doubts: list[str]
     left_out: list[str]
     notes: list[str]
+    methods: str
     folds: pd.DataFrame = field(compare=False)
+    fold_scores: pd.DataFrame = field(compare=False)
+    predictions: pd.DataFrame = field(compare=False)
+    first_splits: list[FirstSplit] = field(compare=False)
+    reach: Reach | None = field(compare=False)
     inputs: list[Path] = field(default_factory=list, compare=False)
 
     def to_dict(self) -> dict[str, Any]:
         """The report as plain data, as `leaklab audit --json` prints it."""
 
         def plain(value: Any) -> Any:
+            if isinstance(value, tuple):
+                return list(map(plain, value))
             if isinstance(value, float):
                 return None if math.isnan(value) else round(value, 4)
             return value
 
         return {
+            "version": self.version,
+            "seed": self.seed,
+            "model": f"{self.model} ({self.model_settings})",
             "rows": self.rows,
             "rows_used": self.rows_used,
             "task": self.task,
             "metric": self.metric,
             "scores": [{key: plain(v) for key, v in vars(score).items()} for score in self.scores],
+            "folds": [
+                {key: plain(value) for key, value in fold.items()}
+                for fold in self.fold_scores.to_dict("records")
+            ],
+            "share_outside": plain(self.share_outside),
             "findings": [
                 {key: plain(getattr(found, key)) for key in _FINDING_KEYS}
                 for found in self.findings
@@ -96,7 +135,12 @@ class Results:
             "predictors": self.predictors,
             "left_out": self.left_out,
             "notes": self.doubts + self.notes,
+            "methods": self.methods,
         }
+
+    @property
+    def share_outside(self) -> float | None:
+        return self.reach.share_outside if self.reach and self.reach.predictors else None
 
     @property
     def metric_name(self) -> str:

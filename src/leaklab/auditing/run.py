@@ -1,18 +1,22 @@
 """The audit itself: read, split, score and report."""
 
 from collections.abc import Sequence
+from importlib.metadata import version
 from typing import Any
 
 import numpy as np
 
+from ..splitters.spans import Span
 from .findings import examine
-from .fold_file import fold_table
+from .intervals import Interval, interval
+from .methods import methods_paragraph
 from .notes import all_notes
 from .options import Options
 from .report import Report
-from .results import Score
+from .results import FirstSplit, Score
 from .schemes import Scheme
 from .scoring import Outcome, count_repeats, defined_mean
+from .tables import fold_scores, fold_table, prediction_table
 from .trial import Trial
 
 Names = str | Sequence[str] | None
@@ -27,6 +31,8 @@ def audit(
     include: Names = None,
     group: Names = None,
     time: str | None = None,
+    horizon: Span | None = None,
+    gap: Span | None = None,
     coords: Sequence[str] | None = None,
     lonlat: bool | None = None,
     predict_at: Any = None,
@@ -57,12 +63,17 @@ def audit(
             `"site+plot"` joins two columns. `"sample:prefix"` is a label such as S12_3 without
             its last part, and `"date:day"`, `"date:month"` and `"date:year"` are periods.
         time: A column of dates, or of numbers such as years.
+        horizon: How far ahead you will forecast, such as `"1 year"` or `"3 months"`, or a number
+            if `time` holds numbers. By default the later half of the rows makes five periods.
+        gap: How long your data take to arrive, in the same form. So much time before each
+            period is not trained on.
         coords: The x and y columns.
         lonlat: Whether the coordinates are degrees. By default they are if their names say so,
             like `lon` and `lat`. If only their values look like degrees, you are asked.
         predict_at: The places that you will predict: a table or file with the `coords` columns,
             or two columns, of up to 4 million rows. Without it, space is tested in blocks, whose
-            gap is no finding.
+            gap is no finding. If it has the predictors too, the report says what share of it
+            lies outside the area of applicability.
         background: True if the response is presences and background points, False if its
             absences were surveyed. If None, and the presences are much more clustered than the
             other rows, the report scores both cases.
@@ -102,9 +113,14 @@ def audit(
     del given["progress"]
     trial = Trial.read(Options.checked(**given), progress)
     study, schemes = trial.study, [trial.random, *trial.declared]
-    scores = [_score(scheme, trial.outcome(scheme)) for scheme in schemes]
+    outcomes = [trial.outcome(scheme) for scheme in schemes]
     findings, doubts = examine(trial)
     has_copies = any(finding.kind == "duplicates" for finding in findings)
+    intervals = [
+        Interval("", why_not="copies distort the score") if has_copies else interval(study, *run)
+        for run in zip(schemes, outcomes, strict=True)
+    ]
+    scores = list(map(_score, schemes, outcomes, intervals))
     return Report(
         response=study.response,
         rows=len(study.table),
@@ -112,19 +128,37 @@ def audit(
         task="classification" if study.classes else "regression",
         metric="auc" if study.classes else "r2",
         model=trial.model.name,
+        model_settings=trial.model.settings,
+        seed=int(seed),
+        version=version("leaklab"),
         predictors=list(study.X.columns),
         repeats=count_repeats(len(study.y)),
         scores=scores,
         findings=findings,
         doubts=doubts,
         left_out=study.left_out,
-        notes=all_notes(trial),
+        notes=all_notes(trial, intervals),
+        methods=methods_paragraph(trial, scores, findings),
         folds=fold_table(study, schemes, trial.copies.sets if has_copies else None),
+        fold_scores=fold_scores(study, schemes, outcomes),
+        predictions=prediction_table(study, schemes, outcomes),
+        first_splits=[FirstSplit(s.splits(0), s.placing, s.distances) for s in schemes],
+        reach=trial.reach,
         inputs=trial.options.inputs,
     )
 
 
-def _score(scheme: Scheme, outcome: Outcome) -> Score:
+def _score(scheme: Scheme, outcome: Outcome, interval: Interval) -> Score:
     low, high = (float(extreme.reduce(outcome.scores)) for extreme in (np.fmin, np.fmax))
-    baseline = defined_mean(outcome.baselines)
-    return Score(scheme.kind, scheme.columns, scheme.question, outcome.score, low, high, baseline)
+    return Score(
+        scheme.kind,
+        scheme.columns,
+        scheme.question,
+        outcome.score,
+        low,
+        high,
+        defined_mean(outcome.baselines),
+        interval.ends,
+        interval.units,
+        scheme.name,
+    )

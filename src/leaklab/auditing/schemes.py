@@ -7,35 +7,72 @@ from functools import cache
 import numpy as np
 from sklearn.model_selection import PredefinedSplit
 
-from ..arrays import Integers
+from ..arrays import Floats, Integers
+from ..plotting.placing import Placing
 from ..splitters.dealing import deal_evenly
 from ..splitters.fold_numbers import random_folds, stratified_folds
-from ..splitters.forward import ForwardFolds
 from .groupings import Grouping
 from .study import Study
 
 FOLDS = 5
 # Neighbours in space or time are compared in bunches of about this many rows.
 BUNCH = 6
+_GROUPS_DRAWN = 10
 Splits = list[tuple[Integers, Integers]]
+
+
+@dataclass(frozen=True, eq=False)
+class Units:
+    """Sets of rows whose errors are taken as independent: `number` has each row's, from 0."""
+
+    plural: str
+    number: Integers
 
 
 @dataclass(frozen=True, eq=False)
 class Scheme:
     """`splits(repeat)` gives the training and test rows of each fold, for one repeat.
 
-    `bunches` numbers the sets of rows that would give each other away if random folds leaked.
-    Without them, the scheme's score is reported but not judged. `suffix` tells two schemes of
-    one kind apart in the file of folds.
+    `method` describes the folds for a paper. `units` has one entry, or two that cross, as plots
+    and years do. `bunches` numbers the sets of rows that would give each other away if random
+    folds leaked. Without them, the scheme's score is reported but not judged. `suffix` tells two
+    schemes of one kind apart in files.
     """
 
     kind: str
     columns: list[str]
     question: str
     splits: Callable[[int], Splits]
+    method: str = ""
+    units: tuple[Units, ...] = ()
     bunches: Integers | None = None
     notes: list[str] = field(default_factory=list)
     suffix: str = ""
+    # False if a gap keeps the number of a fold from telling which rows it trains on.
+    has_numbers: bool = True
+    # Where folds are too small for an AUC each: for a repeat, numbers the rows that share one.
+    pools: Callable[[int], Integers] | None = None
+    placing: Placing | None = None
+    # From held-out sites and from the map to the nearest training site, by what is measured.
+    distances: dict[str, Floats] = field(default_factory=dict)
+
+    @property
+    def name(self) -> str:
+        return self.kind + self.suffix
+
+    def scored_together(self, repeat: int) -> list[Integers]:
+        """The tested rows, in the sets that each get an AUC."""
+        tests = [test for _, test in self.splits(repeat)]
+        if self.pools is None or not tests:
+            return tests
+        rows = np.concatenate(tests)
+        pool = self.pools(repeat)[rows]
+        return [rows[pool == number] for number in np.unique(pool)]
+
+    @property
+    def is_forward(self) -> bool:
+        """Whether a fold trains on only some of the rows that it does not test."""
+        return self.kind in ("time", "group_time")
 
 
 def from_folds(
@@ -67,7 +104,9 @@ def random_scheme(study: Study, seed: int) -> Scheme:
         question = "a place between your sites, as near to them as they are to each other"
     elif study.times is not None:
         question = "a gap inside the sampled period"
-    return Scheme("random", [], question, from_folds(folds, seed))
+    method = f"{FOLDS} random folds" + ", stratified by class" * bool(study.classes)
+    rows = Units("rows", np.arange(len(study.y)))
+    return Scheme("random", [], question, from_folds(folds, seed), method, (rows,))
 
 
 def group_scheme(study: Study, grouping: Grouping, seed: int) -> Scheme:
@@ -79,69 +118,17 @@ def group_scheme(study: Study, grouping: Grouping, seed: int) -> Scheme:
         notes.append(f"{name!r} has only {count} groups, so its score is very rough.")
     if count == len(group):
         notes.append(f"Every row has its own {name!r}, so its folds are random folds.")
+    drawn = group.argsort(kind="stable")[: np.count_nonzero(group < _GROUPS_DRAWN)]
+    along = "Rows, by group" + f" ({_GROUPS_DRAWN} of {count:,} groups)" * (count > _GROUPS_DRAWN)
     return Scheme(
         "group",
         [name],
         f"a new {grouping.noun}",
         whole_groups(study, group, seed),
+        f"{min(FOLDS, count)} folds that kept each of the {count:,} groups of {name} whole",
+        (Units(f"groups of {name}", group),),
         group if count < len(group) else None,
         notes,
         suffix=f"_{name}" * (len(study.groups) > 1),
+        placing=Placing(len(group), drawn, along, groups=group + 1),
     )
-
-
-def time_scheme(study: Study) -> Scheme:
-    """The later half of the rows, held out in up to five periods."""
-    assert study.times is not None and study.dates is not None
-    name = str(study.dates.name)
-    dates, date, rows = np.unique(study.times, return_inverse=True, return_counts=True)
-    if len(dates) < 3:
-        raise ValueError(f"Forward folds need 3 different times; {name!r} has {len(dates)}.")
-    first = min(int(dates.searchsorted(np.median(study.times), "right")), len(dates) - 2)
-    runs = np.array_split(dates[first:], min(FOLDS, len(dates) - first))
-    period = np.searchsorted([run[0] for run in runs], study.times, "right")
-    splits = list(ForwardFolds(len(runs), horizon=1).split(period, groups=period))
-    reach = np.diff([dates[first - 1], *(run[-1] for run in runs)]).max()
-    ahead = f"{round(reach, 2):,g}" + " days" * study.in_days
-    ends = [str(np.datetime64(int(t), "D")) if study.in_days else f"{t:g}" for t in dates[[0, -1]]]
-    note = (
-        f"{name!r} runs from {ends[0]} to {ends[1]}. "
-        "Forward folds score only the later half of the rows, with less to train on. They are "
-        "the same in every repeat, so their range shows only the model's own randomness."
-    )
-    question = f"a later {_later(study)} (up to {ahead} ahead)"
-    bunches = np.unique((rows.cumsum() - rows) // BUNCH, return_inverse=True)[1][date]
-    return Scheme("time", [name], question, lambda _: splits, bunches, [note])
-
-
-def _later(study: Study) -> str:
-    return "date" if study.dates is None or study.in_days else str(study.dates.name)
-
-
-def group_time_scheme(study: Study, group: Scheme, time: Scheme) -> Scheme:
-    @cache
-    def splits(repeat: int) -> Splits:
-        crossed = [
-            (np.intersect1d(others, earlier), np.intersect1d(held, later))
-            for earlier, later in time.splits(repeat)
-            for others, held in group.splits(repeat)
-        ]
-        return [(train, test) for train, test in crossed if len(train) and len(test)]
-
-    question = f"{group.question} {'at' if study.in_days else 'in'} a later {_later(study)}"
-    return Scheme("group_time", group.columns + time.columns, question, splits, suffix=group.suffix)
-
-
-def placebo(scheme: Scheme, rows: int, seed: int) -> Scheme:
-    """Random folds that test the same rows as `scheme`, with as many rows to train on."""
-
-    def splits(repeat: int) -> Splits:
-        rng, real = np.random.default_rng([seed, repeat, 1]), scheme.splits(repeat)
-        tested = rng.permutation(np.concatenate([test for _, test in real]))
-        tests = np.split(tested, np.cumsum([len(test) for _, test in real])[:-1])
-        return [
-            (rng.permutation(np.setdiff1d(np.arange(rows), test))[: len(train)], test)
-            for (train, _), test in zip(real, tests, strict=True)
-        ]
-
-    return Scheme("random", [], "the same later rows in random folds", splits)

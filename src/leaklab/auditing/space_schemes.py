@@ -1,42 +1,25 @@
 """The ways of splitting a study that has coordinates."""
 
 from dataclasses import replace
-from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy.cluster.hierarchy import complete, fcluster
 from scipy.spatial import KDTree
 
 from ..arrays import Floats, Integers, Mask
-from ..reading.files import read_source
-from ..reading.frames import as_frame
-from ..reading.values import Reader
-from ..splitters.axes import place_columns
+from ..plotting.placing import Placing
 from ..splitters.coordinates import Sites
 from ..splitters.distances import fold_distances, matched_folds, nearest_distances, presence_folds
 from ..splitters.fold_numbers import fold_numbers
 from ..splitters.presences import are_bunched, find_presences
 from ..splitters.spatial import DistanceMatchedFolds
 from .options import Options
-from .schemes import BUNCH, FOLDS, Scheme, from_folds, whole_groups
+from .schemes import BUNCH, FOLDS, Scheme, Units, from_folds, whole_groups
 from .study import Study
 
-MOST_PLACES = 4_000_000
 BACKGROUND = "_background"
 _MAP = "the places that you will predict"
-
-
-def read_places(options: Options, names: list[str]) -> pd.DataFrame:
-    """The two columns of `predict_at` that go with the sites' `names`."""
-    given: Any = options.predict_at
-    try:
-        given = given if isinstance(given, str | Path) else as_frame(given)
-        source = read_source(given, names[0], encoding=options.encoding, most_rows=MOST_PLACES)
-        table = source.table[place_columns(list(source.table.columns), names)]
-        return table.apply(Reader(source, options.decimal).coordinates).dropna()
-    except ValueError as error:
-        raise ValueError(f"In the places to predict: {error}") from None
 
 
 def space_schemes(study: Study, options: Options, predict_at: pd.DataFrame | None) -> list[Scheme]:
@@ -84,7 +67,9 @@ def space_schemes(study: Study, options: Options, predict_at: pd.DataFrame | Non
             schemes[0] = replace(schemes[0], question=question, notes=[])
     if len(schemes) == 1 and places is not None:
         notes.insert(0, f"For {_MAP}, quote the space score.")
-    return [replace(schemes[0], notes=notes + schemes[0].notes), *schemes[1:]]
+    schemes[0] = replace(schemes[0], notes=notes + schemes[0].notes)
+    placing = Placing(len(points), np.arange(len(points)), position=sites.unwrapped())
+    return [replace(scheme, placing=placing) for scheme in schemes]
 
 
 def _columns(study: Study) -> list[str]:
@@ -104,9 +89,16 @@ def _blocks(study: Study, sites: Sites, seed: int) -> Scheme:
         "a finding: for a map of evenly scattered sites, random folds are right. Give the "
         "places to predict with --predict-at to learn which score to quote."
     )
-    splits = whole_groups(study, pd.factorize(sites.blocks(size))[0], seed)
+    block = pd.factorize(sites.blocks(size))[0]
+    count = block.max() + 1
     return Scheme(
-        "space", _columns(study), f"a new region (blocks of {shown})", splits, notes=[note]
+        "space",
+        _columns(study),
+        f"a new region (blocks of {shown})",
+        whole_groups(study, block, seed),
+        f"{min(FOLDS, count)} folds that kept each of {count:,} square blocks of {shown} whole",
+        (Units("blocks", block),),
+        notes=[note],
     )
 
 
@@ -135,9 +127,34 @@ def _matched(
             "The space score may still flatter: those places are typically much further from a "
             "site than any fold can reach. Check that both use the same coordinate system."
         )
-    bunches = None
+    bunches, units = None, Units("sites", np.unique(points, axis=0, return_inverse=True)[1].ravel())
     # Otherwise the matching chose random folds, and any gap is chance.
     if reached.mean() > 1.25 * at_random.mean():
         nearest = KDTree(points[: len(points) // BUNCH]).query(points)[1]
         bunches = pd.factorize(nearest)[0]
-    return Scheme("space", _columns(study), _MAP, splits, bunches, notes)
+        units = Units("clusters of sites", _clusters(sites, points, float(np.median(reached))))
+    method = (
+        f"{k} folds chosen to put held-out {'sites' if present is None else 'presences'} about as "
+        "far from training ones as the mapped places are (after Linnenbrink et al. 2024)"
+    )
+    method += ", with each background point in its nearest presence's fold" * (present is not None)
+    distances = {"Random folds": at_random, "Spatial folds": reached, "Mapped places": wanted}
+    return Scheme(
+        "space",
+        _columns(study),
+        _MAP,
+        splits,
+        method,
+        (units,),
+        bunches,
+        notes,
+        distances=distances,
+    )
+
+
+def _clusters(sites: Floats, points: Floats, held_out_distance: float) -> Integers:
+    """Each point's cluster of `sites`. A cluster is as wide as the folds keep sites apart."""
+    sample = sites[:2000]
+    cluster = fcluster(complete(sample), held_out_distance, "distance")
+    numbers: Integers = pd.factorize(cluster[KDTree(sample).query(points)[1]])[0]
+    return numbers

@@ -3,8 +3,6 @@
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
-import pandas as pd
-
 from ..columns import find_column
 from ..reading.files import read_source
 from ..reading.values import Reader
@@ -12,11 +10,14 @@ from . import schemes
 from .duplicates import Copies, find_copies
 from .models import Model, default_model
 from .options import Options
+from .places import Places, read_places
+from .reach import Reach, map_reach
 from .readers_model import ReadersModel, task_of
 from .schemes import Scheme
 from .scoring import Outcome, Progress, score
-from .space_schemes import read_places, space_schemes
+from .space_schemes import space_schemes
 from .study import Study, prepare
+from .time_schemes import time_schemes
 
 
 @dataclass
@@ -25,7 +26,7 @@ class Trial:
 
     options: Options
     reader: Reader
-    places: pd.DataFrame | None
+    places: Places | None
     progress: Progress
     _outcomes: dict[Scheme, Outcome] = field(default_factory=dict, init=False)
 
@@ -79,11 +80,19 @@ class Trial:
         """The schemes of the declared structures: groups, space, time, and groups with time."""
         study, declared = self.study, list(self.groups)
         if study.coords is not None:
-            declared += space_schemes(study, self.options, self.places)
+            mapped = self.places.coords if self.places else None
+            declared += space_schemes(study, self.options, mapped)
         if study.times is not None:
-            time = schemes.time_scheme(study)
-            declared += [time, *(schemes.group_time_scheme(study, g, time) for g in self.groups)]
+            declared += time_schemes(study, self.options, self.groups)
         return declared
+
+    @cached_property
+    def reach(self) -> Reach | None:
+        """How much of the map resembles the training rows; None without a map."""
+        if self.places is None:
+            return None
+        folds = next(scheme for scheme in self.declared if scheme.kind == "space").splits(0)
+        return map_reach(self.study, self.places, folds, self.options)
 
     def outcome(self, scheme: Scheme) -> Outcome:
         if scheme not in self._outcomes:

@@ -34,16 +34,19 @@ def run(options: dict[str, Any], parser: argparse.ArgumentParser) -> int:
                 names.remove(name)
     if options["table"] is None:
         parser.error("give the FILE to audit, as a path that exists")
-    as_json, folds = options.pop("json"), options.pop("folds")
+    as_json = options.pop("json")
     # Loaded only now, so that --help and usage errors come at once.
-    from ..auditing.fold_file import check_output
     from ..auditing.run import audit
+    from ..auditing.saving import OUTPUTS
 
-    if folds:
-        inputs = [options["table"], options["predict_at"]]
-        check_output(folds, [Path(name).expanduser() for name in inputs if name])
+    paths = {kind: path.expanduser() for kind in OUTPUTS if (path := options.pop(kind))}
+    if len({path.resolve() for path in paths.values()}) < len(paths):
+        raise ValueError("Give each of --folds, --predictions and --html a file of its own.")
+    inputs = [Path(name).expanduser() for name in (options["table"], options["predict_at"]) if name]
+    for kind, path in paths.items():
+        OUTPUTS[kind].check(path, inputs)
     report = audit(**options)
     print(json.dumps(report.to_dict(), indent=2) if as_json else report, flush=True)
-    if folds:
-        report.write_folds(folds)
+    for kind, path in paths.items():
+        getattr(report, f"write_{kind}")(path)
     return 0

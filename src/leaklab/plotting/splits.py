@@ -15,10 +15,10 @@ from ..splitters.coordinates import Sites
 from ..splitters.forward import ForwardFolds
 from ..splitters.spatial import SpatialSplitter
 from . import palette
+from .placing import GRID_AXES, Placing
 from .theme import WIDTH, theme_leak, titled
 from .tiles import ROLES, plot_roles
 
-GRID_AXES = "Time, earliest first", "Groups"
 _MOST_TILES = 120
 _MOST_POINTS = 3000
 
@@ -77,33 +77,28 @@ def plot_splits(
         name: list(islice(check_cv(splitter).split(X, y, groups), most))
         for name, splitter in splitters.items()
     }
-    return draw_splits(splits, title, order, along, position, axes)
+    return draw_splits(splits, title, Placing(len(order), order, along, position, axes))
 
 
 def draw_splits(
-    splits: Mapping[str, Sequence[tuple[Integers, Integers]]],
-    title: str,
-    order: Integers,
-    along: str = "Rows",
-    position: Floats | None = None,
-    axes: tuple[str, str] | None = None,
+    splits: Mapping[str, Sequence[tuple[Integers, Integers]]], title: str, placing: Placing
 ) -> p9.ggplot:
-    """Rows as tiles in this `order`; or at their `position`, on a map unless `axes` are named."""
-    rows = len(order)
+    rows, order, position = placing.rows, placing.order, placing.position
     layouts = {
         name: np.array([_roles(rows, *split) for split in folds]) for name, folds in splits.items()
     }
     limit = _MOST_TILES if position is None else _MOST_POINTS
     kept = np.zeros(rows, dtype=bool)
-    kept[order[np.linspace(0, rows - 1, min(rows, limit)).round().astype(int)]] = True
+    kept[order[np.linspace(0, len(order) - 1, min(len(order), limit)).round().astype(int)]] = True
     for roles in layouts.values():
         # However small a fold, show at least one of the rows that it holds out.
         kept[(roles == "Held out").argmax(axis=1)] = True
     shown = order[kept[order]]
     layouts = {name: roles[:, shown] for name, roles in layouts.items()}
     if position is None:
-        return plot_roles(layouts, title, along)
-    return _maps(layouts, position[shown], title, axes)
+        groups = None if placing.groups is None else placing.groups[shown]
+        return plot_roles(layouts, title, placing.along, groups)
+    return _maps(layouts, position[shown], title, placing.axes)
 
 
 def map_shape(xy: Floats) -> float:

@@ -9,7 +9,7 @@ import pandas as pd
 from ..arrays import Floats
 from .dates import FIX, UnclearDateError, read_dates
 
-_YEARS = 1800, 2100
+YEARS = 1800, 2100
 _MISORDERED = f"As plain numbers, such dates fall in the wrong order. {FIX}."
 
 
@@ -57,7 +57,7 @@ def numbers_or_dates(numbers: "pd.Series[Any]") -> "pd.Series[Any]":
     whole, fraction = values // 1, (values % 1 * 10_000).round(4)
     if form := _year_first(values):
         return _from_digits(numbers, form)
-    if fraction.isin(range(*_YEARS)).all():
+    if fraction.isin(range(*YEARS)).all():
         if whole.between(1, 12).all():
             return _from_digits((numbers % 1 * 10_000).round() * 100 + numbers // 1, "%Y%m")
         looks_like = "a date with the year last"
@@ -93,7 +93,7 @@ def _from_digits(numbers: "pd.Series[Any]", form: str) -> "pd.Series[Any]":
 def _fit(values: "pd.Series[Any]", form: str) -> bool:
     # A few values rule out most forms.
     tries = (_from_digits(some, form) for some in (values.iloc[:5], values))
-    return all(dates.dt.year.between(*_YEARS).all() for dates in tries)
+    return all(dates.dt.year.between(*YEARS).all() for dates in tries)
 
 
 def _year_first(values: "pd.Series[Any]") -> str | None:
@@ -124,7 +124,7 @@ def _date_without_marks(values: "pd.Series[Any]") -> str:
         return "a date with a two-digit year"
     # 20209 and 202010 are neighbours, and 20211 comes after both.
     digits = np.log10(values) // 1
-    if digits.nunique() > 1 and (values // 10 ** (digits - 3)).between(*_YEARS).all():
+    if digits.nunique() > 1 and (values // 10 ** (digits - 3)).between(*YEARS).all():
         return "a year followed by a month, week or day"
     return ""
 

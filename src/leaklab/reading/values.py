@@ -63,8 +63,8 @@ class Reader:
         counts = np.bincount(codes[codes >= 0], minlength=len(texts))
         usual: dict[str, str] = {}
         for _, text in sorted((-n, text) for n, text in zip(counts, texts, strict=True) if text):
-            usual.setdefault(_spelling(text), text)
-        merged = [text and usual[_spelling(text)] for text in texts]
+            usual.setdefault(spelling(text), text)
+        merged = [text and usual[spelling(text)] for text in texts]
         changed = [f"{a!r} as {b!r}" for a, b in zip(texts, merged, strict=True) if a != b]
         if changed:
             note = f"In {column.name!r}, these were read as one: {listed(sorted(changed))}."
@@ -224,7 +224,7 @@ def _spread(values: list[Any], codes: Any, like: Column, dtype: type) -> Column:
     return pd.Series(spread, index=like.index, name=like.name, dtype=dtype)
 
 
-def _spelling(text: str) -> str:
+def spelling(text: str) -> str:
     """What is left of a label without its case, its kind of accent code, or a final stop."""
     text = unicodedata.normalize("NFKC", text).removesuffix(".")
     # Genotypes (AaBb) and colour rings (Rb, rB) differ only in case.

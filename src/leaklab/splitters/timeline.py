@@ -39,6 +39,13 @@ class Timeline:
             yield period[[0, -1]]
             dates = dates[: -len(period)]
 
+    def last_known(self, first: float, gap: Span) -> float | None:
+        """The latest date to train on for a period that starts at `first`, if there is one."""
+        edge = length(gap, self.in_days, "gap").before(first)
+        earlier = self.dates[self.dates < edge - self._slack][::-1]
+        usable = earlier[_drifted(edge - earlier, first - edge, self._slack) :]
+        return float(usable[0]) if len(usable) else None
+
     def splits(
         self, periods: Iterable[Floats], gap: Span = 0, sides: Integers | None = None
     ) -> Iterator[tuple[Integers, Integers]]:
@@ -47,17 +54,13 @@ class Timeline:
         `sides` gives each row's set of groups. Each set is then tested in turn, and its rows are
         not trained on. A set with nothing to test, or nothing to train on, is skipped.
         """
-        unused, slack = length(gap, self.in_days, "gap"), self._slack
         for first, last in periods:
-            edge = unused.before(first)
-            earlier = self.dates[self.dates < edge - slack][::-1]
-            usable = earlier[_drifted(edge - earlier, first - edge, slack) :]
-            if not len(usable):
+            if (known := self.last_known(first, gap)) is None:
                 raise ValueError(
                     "No rows are left to train on before the first period. Use fewer folds, a "
                     "shorter horizon or a smaller gap."
                 )
-            train = np.flatnonzero(self.times <= usable[0])
+            train = np.flatnonzero(self.times <= known)
             test = np.flatnonzero((self.times >= first) & (self.times <= last))
             if sides is None:
                 yield train, test

@@ -1,0 +1,122 @@
+"""How much of a map lies outside the conditions that the table covers."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+import pandas as pd
+
+from ..arrays import Floats, Mask
+from ..columns import find_column, same_name
+from ..extrapolation import applicability
+from ..reading.times import days
+from ..reading.values import Column, Reader, spelling
+from ..splitters.coordinates import Sites
+from ..wording import listed
+from .options import Options
+from .places import Places
+from .response import class_name
+from .schemes import Splits
+from .study import Study
+
+# Enough for a share to within a point, and for the threshold, however large the tables.
+SAMPLED_PLACES = 10_000
+_SAMPLED_TESTS = 1000
+_MOST_LABELS = 50
+LARGE_SHARE = 0.2
+
+
+@dataclass(frozen=True, eq=False)
+class Reach:
+    """The area of applicability in `predictors`, at places `xy`. With none, it has only notes."""
+
+    notes: list[str]
+    predictors: list[str] = field(default_factory=list)
+    xy: Floats = field(default_factory=lambda: np.empty((0, 2)))
+    inside: Mask = field(default_factory=lambda: np.empty(0, dtype=bool))
+    sites: Floats = field(default_factory=lambda: np.empty((0, 2)))
+    # For each predictor, the share of places beyond the values in the table, largest first.
+    beyond: dict[str, float] = field(default_factory=dict)
+
+    @property
+    def share_outside(self) -> float:
+        return float(1 - self.inside.mean())
+
+    @property
+    def is_far(self) -> bool:
+        """One predictor's range counts too, since many others can hide its shift."""
+        return (
+            bool(self.predictors) and max(self.share_outside, *self.beyond.values()) >= LARGE_SHARE
+        )
+
+    @property
+    def sentence(self) -> str:
+        name, share = next(iter(self.beyond.items()))
+        sentence = (
+            f"Of the places that you will predict, {self.share_outside:.0%} lie outside the area "
+            "of applicability: their predictors are further from your rows than the folds tested."
+        )
+        beyond = f" At {share:.0%} of the places, {name!r} is beyond the values in your table."
+        return sentence + beyond * (share >= 0.05)
+
+
+def map_reach(study: Study, places: Places, folds: Splits, options: Options) -> Reach:
+    assert study.coords is not None
+    # Sorted, so that the sample does not depend on the order of the file.
+    coords = places.coords.iloc[np.lexsort(places.coords.to_numpy().T)]
+    coords = coords.sample(min(len(coords), SAMPLED_PLACES), random_state=0).sort_index()
+    table = places.reader.source.table.loc[coords.index]
+    known, wanted, notes = {}, {}, []
+    for name in study.names:
+        if any(same_name(name, other) for other in table.columns):
+            try:
+                typed = table[find_column(name, table.columns)]
+                known[name], wanted[name] = _paired(study.X[name], typed, places.reader)
+            except ValueError as error:
+                notes.append(f"{name!r} was not compared with the places to predict. {error}")
+    if not known and not notes:
+        hint = "To learn how much of the map is unlike your sites, give its predictors as well as "
+        return Reach([hint + "its coordinates in --predict-at."])
+    X, new = pd.DataFrame(known), pd.DataFrame(wanted)
+    try:
+        area = applicability(X, new, [(train, test[:_SAMPLED_TESTS]) for train, test in folds])
+    except ValueError:
+        why = "The area of applicability needs places with a value for each predictor compared."
+        return Reach([*notes, why])
+    if lacking := [name for name in study.names if name not in known]:
+        notes.append(f"The area of applicability leaves out {listed(map(repr, lacking), 12)}.")
+    complete = ~np.isnan(area.dissimilarity)
+    if not complete.all():
+        notes.append(f"It does not count the {1 - complete.mean():.1%} of places with a gap.")
+    beyond = {name: _share_beyond(X[name], new[name][complete]) for name in known}
+    both = pd.concat([study.coords, coords.set_axis(study.coords.columns, axis="columns")])
+    xy = Sites.from_frame(both, options.lonlat).unwrapped()
+    return Reach(
+        notes + places.reader.source.notes,
+        list(known),
+        xy[len(X) :][complete],
+        area.inside[complete],
+        xy[: len(X)],
+        dict(sorted(beyond.items(), key=lambda item: -item[1])),
+    )
+
+
+def _paired(known: Column, typed: Column, reader: Reader) -> tuple[Column, Column]:
+    """A predictor of the study with its gaps filled, and the same one of the places."""
+    if known.dtype.kind == "f":
+        wanted = reader.values(typed)
+        if wanted.dtype.kind == "O":
+            raise ValueError("It holds text there, and numbers in your table.")
+        return known.fillna(known.median()), days(wanted) if wanted.dtype.kind == "M" else wanted
+    if known.nunique() > _MOST_LABELS:
+        raise ValueError(f"It has over {_MOST_LABELS} labels.")
+    old, new = (
+        labels.map(lambda label: spelling(str(class_name(label))), na_action="ignore")
+        for labels in (known, reader.labels(typed))
+    )
+    return old.fillna(""), new
+
+
+def _share_beyond(known: Column, wanted: Column) -> float:
+    is_number = known.dtype.kind == "f"
+    met = wanted.between(known.min(), known.max()) if is_number else wanted.isin(known)
+    return float(1 - met.mean())

@@ -1,0 +1,84 @@
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.linear_model import LinearRegression, LogisticRegression
+
+from leaklab import audit, r2
+from leaklab.cli import main
+from tests.package.surveys import monitoring
+
+LINE = {"predictors": "rain", "model": LinearRegression()}
+
+
+def roles(report, scheme):
+    return report.folds.filter(regex=rf"^split_{scheme}_\d+$")
+
+
+@pytest.mark.parametrize(("horizon", "gap"), [(None, None), (1, None), ("2 years", "1"), (None, 3)])
+def test_every_forward_fold_keeps_its_horizon_its_gap_and_its_plots(horizon, gap):
+    table = monitoring().sample(frac=0.9, random_state=0).reset_index(drop=True)
+    report = audit(table, "y", group="plot", time="year", horizon=horizon, gap=gap, **LINE)
+    for scheme in ("time", "group_time"):
+        for _, role in roles(report, scheme).items():
+            past, future = table[role == "train"], table[role == "test"]
+            assert future["year"].min() - past["year"].max() == 1 + int(gap or 0)
+            assert np.ptp(future["year"]) < int(str(horizon or 3)[0])
+            assert set(past["plot"]).isdisjoint(future["plot"]) == (scheme == "group_time")
+        assert (roles(report, scheme) == "test").sum(axis="columns").max() == 1
+    # With a gap, "train on the lower folds" would leak.
+    assert ("fold_time" in report.folds) == ("fold_group_time" in report.folds) == (gap is None)
+
+
+def test_the_roles_in_the_file_give_the_audits_own_score(tmp_path):
+    table = monitoring()
+    table.loc[[5, 200], "y"] = np.nan
+    report = audit(table, "y", group="plot", time="year", horizon=2, gap=1, **LINE)
+    report.write_folds(tmp_path / "folds.csv")
+    predicted = pd.Series(np.nan, table.index)
+    for _, role in pd.read_csv(tmp_path / "folds.csv").filter(like="split_group_time_").items():
+        assert set(role) == {"train", "test", "unused"} and set(role[[5, 200]]) == {"unused"}
+        past, future = table[role == "train"], table[role == "test"]
+        fitted = LinearRegression().fit(past[["rain"]], past["y"])
+        predicted[future.index] = fitted.predict(future[["rain"]])
+    first = report.predictions.query("scheme == 'group_time' and round == 1")
+    assert first["predicted"].to_numpy() == pytest.approx(predicted.dropna().to_numpy())
+    assert r2(first["observed"], first["predicted"]) > 0
+
+
+def test_the_question_names_the_reach_of_the_forecast():
+    table = monitoring()
+    questions = [
+        audit(table, "y", time="year", **options, **LINE).scores[1].question
+        for options in ({"horizon": 1}, {"horizon": 3}, {"horizon": 2, "gap": 2})
+    ]
+    reaches = ["1 year", "up to 3 years", "3 to 4 years"]
+    assert questions == [f"a later year ({reach} ahead)" for reach in reaches]
+
+
+def test_a_short_horizon_on_one_long_series_still_has_an_auc():
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame({"day": pd.date_range("1990", periods=400, freq="MS")})
+    table["rain"] = rng.normal(size=400)
+    table["y"] = table["rain"] + rng.normal(size=400) > 0
+    report = audit(table, "y", time="day", horizon="1 month", model=LogisticRegression())
+    tested = table["day"][(roles(report, "time") == "test").any(axis="columns")]
+    assert len(tested) == 50 and tested.min().year == 2006 and tested.max() == table["day"].max()
+    assert 0.7 < report.scores[1].score < 0.95
+    assert "joined into 5 runs" in report.methods
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("--horizon 1", "needs the column of dates"),
+        ("--time year --horizon 0", "above zero"),
+        ("--time year --horizon soon", "must be a number"),
+        ("--time year --horizon 40", "shorter horizon"),
+        ("--time year --gap 40", "smaller gap"),
+        ("--time year --gap=-1", "cannot be negative"),
+    ],
+)
+def test_a_bad_horizon_or_gap_names_its_cause(line, message, tmp_path, capsys):
+    monitoring().to_csv(tmp_path / "in.csv", index=False)
+    assert main(["audit", f"{tmp_path}/in.csv", "--response", "y", *line.split()]) == 2
+    assert message in capsys.readouterr().err

@@ -1,0 +1,85 @@
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.linear_model import LinearRegression
+
+from leaklab import audit
+
+XY = ["east", "north"]
+
+
+def cells(rows, seed):
+    rng = np.random.default_rng(seed)
+    table = pd.DataFrame(rng.uniform(0, 9000, (rows, 2)), columns=XY)
+    return table.assign(
+        temp=rng.normal(12, 3, rows),
+        rain=rng.normal(900, 200, rows),
+        soil=rng.choice(["clay", "sand"], rows),
+    )
+
+
+SITES, MAP = cells(200, 0).assign(y=lambda table: np.sin(table["temp"])), cells(2000, 1)
+
+
+def mapped(places, sites=SITES, **options):
+    return audit(sites, "y", coords=XY, predict_at=places, model=LinearRegression(), **options)
+
+
+def outside(report):
+    return [finding for finding in report.findings if finding.kind == "extrapolation"]
+
+
+def test_a_map_like_the_sites_gets_a_note_and_a_warmer_one_a_finding():
+    like, warmer = mapped(MAP), mapped(MAP.eval("temp = temp + 15"))
+    assert 0 < like.share_outside < 0.15 and not outside(like)
+    assert f"{like.share_outside:.0%} lie outside" in " ".join(like.notes)
+    [finding] = outside(warmer)
+    assert warmer.share_outside > 0.9 and finding.columns == ["temp"]
+    assert warmer.to_dict()["share_outside"] == round(warmer.share_outside, 4)
+    assert f"{warmer.share_outside:.0%} lay outside" in warmer.methods
+
+
+def test_many_idle_predictors_do_not_hide_a_shift_in_one():
+    def padded(table):
+        noise = np.random.default_rng(len(table)).normal(size=(len(table), 150))
+        return table.join(pd.DataFrame(noise).add_prefix("noise"))
+
+    report = mapped(padded(MAP.eval("temp = temp + 9")), padded(SITES))
+    assert report.share_outside < 0.2 and outside(report)[0].columns == ["temp"]
+
+
+def test_a_map_as_people_save_it_gives_the_same_share(tmp_path):
+    typed = MAP.assign(soil=MAP["soil"].str.title()).rename(columns=str.upper)[::-1]
+    typed.to_csv(tmp_path / "map.csv", sep=";", decimal=",", index=False)
+    assert mapped(tmp_path / "map.csv").share_outside == mapped(MAP).share_outside
+
+
+def test_numbered_classes_match_however_they_are_stored():
+    sites = SITES.assign(soil=np.where(SITES["soil"] == "clay", 11, 42))
+    places = MAP.assign(soil=np.where(MAP["soil"] == "clay", 11.0, 42.0))
+    assert mapped(places, sites, categorical="soil").share_outside == mapped(MAP).share_outside
+
+
+def test_a_soil_that_was_never_sampled_is_outside():
+    [finding] = outside(mapped(MAP.assign(soil=MAP["soil"].mask(MAP["east"] > 4500, "peat"))))
+    assert finding.columns == ["soil"]
+
+
+@pytest.mark.parametrize(
+    ("places", "note", "has_share"),
+    [
+        (MAP[XY], "give its predictors as well", False),
+        (MAP.drop(columns="rain"), "leaves out 'rain'", True),
+        (MAP.assign(rain="wet"), "'rain' was not compared", True),
+        (
+            MAP.assign(rain=MAP["rain"].mask(MAP.index < 500, -9999)),
+            "25.0% of places with a gap",
+            True,
+        ),
+        (MAP.assign(rain=np.nan), "needs places with a value", False),
+    ],
+)
+def test_the_report_says_what_it_could_not_compare(places, note, has_share):
+    report = mapped(places)
+    assert note in " ".join(report.notes) and not outside(report)
+    assert (report.share_outside is not None) == has_share == ("applicability" in report.methods)
