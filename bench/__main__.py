@@ -3,10 +3,11 @@ import importlib
 
 USUAL = ["live", "commands", "experiments"]
 # Each part, and the modules that it runs.
-PARTS = {name: [name] for name in [*USUAL, "scaling", "pages"]} | {
+PARTS = {name: [name] for name in [*USUAL, "scaling", "pages", "coverage"]} | {
     "rates": ["rates", "probe_rates"],
     "audit-rates": ["rates"],
     "probe-rates": ["probe_rates"],
+    "audit-speed": ["audit_speed"],
     "probe-speed": ["probe_speed"],
 }
 

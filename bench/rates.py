@@ -5,6 +5,7 @@ import pandas as pd
 from joblib import Parallel, delayed, parallel_config
 
 from leaklab import auc, audit, mse
+from leaklab.arrays import Floats
 from leaklab.auditing.options import Options
 from leaklab.auditing.trial import Trial
 
@@ -16,21 +17,27 @@ FIRST_SEED = 20_000
 SERIOUS = 0.1
 
 
-def is_serious(case: Case, predictors: list[str], task: str) -> bool:
-    """Whether random folds, on another seed, beat both no skill and fresh rows by `SERIOUS`."""
+def _trial(table: pd.DataFrame, names: list[str], task: str) -> Trial:
+    return Trial.read(Options(table, "y", tuple(names), task=task, seed=99))
 
-    def trial(table: pd.DataFrame, names: list[str]) -> Trial:
-        return Trial.read(Options(table, "y", tuple(names), task=task, seed=99))
 
-    known = trial(case.table, predictors)
-    reported = known.outcome(known.random).score
-    both = trial(pd.concat([case.table, case.fresh]), [n for n in predictors if n in case.fresh])
+def fresh_predictions(case: Case, predictors: list[str], task: str) -> tuple[Floats, Floats, float]:
+    """The fresh rows' responses, the audit's model's predictions, and the table's own mean."""
+    names = [name for name in predictors if name in case.fresh]
+    both = _trial(pd.concat([case.table, case.fresh]), names, task)
     y, is_new = both.study.targets[:, 0], both.study.rows >= len(case.table)
     predicted = both.model.predict(np.flatnonzero(~is_new), np.flatnonzero(is_new), 0)[:, 0]
-    if both.study.classes:
-        return bool(reported >= np.fmax(0.5, auc(y[is_new], predicted)) + SERIOUS)
-    fresh = 1 - mse(y[is_new], predicted) / mse(y[is_new], y[~is_new].mean())
-    return bool(reported >= max(0, fresh) + SERIOUS)
+    return y[is_new], predicted, y[~is_new].mean()
+
+
+def is_serious(case: Case, predictors: list[str], task: str) -> bool:
+    """Whether random folds, on another seed, beat both no skill and fresh rows by `SERIOUS`."""
+    known = _trial(case.table, predictors, task)
+    reported = known.outcome(known.random).score
+    y, predicted, mean = fresh_predictions(case, predictors, task)
+    if known.study.classes:
+        return bool(reported >= np.fmax(0.5, auc(y, predicted)) + SERIOUS)
+    return bool(reported >= max(0, 1 - mse(y, predicted) / mse(y, mean)) + SERIOUS)
 
 
 def one_table(kind: str, family: Family, seed: int) -> dict[str, object]:
