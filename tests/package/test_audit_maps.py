@@ -83,3 +83,9 @@ def test_the_report_says_what_it_could_not_compare(places, note, has_share):
     report = mapped(places)
     assert note in " ".join(report.notes) and not outside(report)
     assert (report.share_outside is not None) == has_share == ("applicability" in report.methods)
+
+
+def test_a_map_too_large_to_read_is_refused_with_what_to_do():
+    wide = pd.DataFrame(np.zeros((600_000, 21), np.int8)).rename(columns=dict(enumerate(XY)))
+    with pytest.raises(ValueError, match=r"places to predict.*a random 10,000 of the places"):
+        mapped(wide)

@@ -39,7 +39,7 @@ class Reach:
 
     @property
     def share_outside(self) -> float:
-        return float(1 - self.inside.mean())
+        return float((~self.inside).mean())
 
     @property
     def is_far(self) -> bool:

@@ -33,8 +33,8 @@ def check_size(rows: int, columns: int, most_rows: int) -> None:
     if rows > most_rows or columns > MOST_COLUMNS or rows * columns > MOST_CELLS:
         raise ValueError(
             f"The table has at least {rows:,} rows and {columns:,} columns. The limit is "
-            f"{most_rows:,} rows, {MOST_COLUMNS:,} columns and {MOST_CELLS:,} cells. Audit a part "
-            "of it, keeping groups whole."
+            f"{most_rows:,} rows, {MOST_COLUMNS:,} columns and {MOST_CELLS:,} cells. Give a part "
+            "of it: whole groups from a survey, or a random 10,000 of the places on a map."
         )
 
 
