@@ -117,3 +117,8 @@ def test_no_output_replaces_a_file_of_the_readers(options, message, tmp_path, ca
     line = ["audit", f"{tmp_path}/in.csv", "--response", "y", *options.format(tmp_path).split()]
     assert main(line) == 2 and message in capsys.readouterr().err
     assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
+
+
+def test_a_page_about_classes_never_speaks_of_r2(tmp_path):
+    report = audit(independent().eval("y = y > 0"), "y", model=LogisticRegression())
+    assert "R²" not in page_of(report, tmp_path).text

@@ -15,6 +15,7 @@ from .results import FirstSplit, Results, Score
 from .saving import GENERATOR
 
 _FOLDS_DRAWN = 6
+_OWN_MEAN = " Its R² is measured against its own mean, and so is often far below the pooled one."
 _POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
 
 
@@ -32,8 +33,7 @@ def as_page(report: Results) -> str:
         display.lists(report, "<h2>{}</h2>"),
         _applicability(report.reach),
         "<h2>The folds</h2><p>These are the folds of the first round. One fold's own score is "
-        "rough. Its R² is measured against its own mean, and so is often far below the pooled "
-        "one.</p>",
+        f"rough.{_OWN_MEAN * (report.metric == 'r2')}</p>",
         *(_scheme(report, *each) for each in zip(report.scores, report.first_splits, strict=True)),
         "<h2>For your methods section</h2><p>This says what the audit ran, with the model named "
         "here. It does not describe any other model that you fit.</p>",
