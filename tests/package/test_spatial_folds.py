@@ -147,6 +147,16 @@ def test_the_chosen_folds_test_at_the_distances_of_the_map(reach):
     assert mismatch(DistanceMatchedFolds(places).folds(xy, groups=xy)) < 0.6 * extremes
 
 
+@pytest.mark.parametrize("spread", [0.5, 2, 5])
+def test_a_table_of_distances_gives_the_same_folds_as_trees(monkeypatch, spread):
+    rng = np.random.default_rng(0)
+    sites = rng.normal(rng.uniform(4, 60, (10, 2)).repeat(20, axis=0), spread).round()
+    matched = DistanceMatchedFolds(CELLS, lonlat=False)
+    from_table = matched.folds(sites, groups=sites)
+    monkeypatch.setattr("leaklab.splitters.distances._PAIRS", 0)
+    np.testing.assert_array_equal(matched.folds(sites, groups=sites), from_table)
+
+
 def test_folds_matched_on_the_presences_come_near_the_true_auc():
     scores, forest = [], RandomForestClassifier(15, random_state=0)
     for seed in range(12):

@@ -1,5 +1,6 @@
 """Sites on a plane or on the globe."""
 
+from collections.abc import Hashable
 from dataclasses import dataclass
 
 import numpy as np
@@ -26,8 +27,10 @@ class Sites:
         if frame.columns.has_duplicates:
             raise ValueError("Coordinates need two different columns.")
         named = named_as_degrees(frame.columns)
+        names: list[Hashable] = list(frame.columns)
+        order = [names.index(name) for name in x_then_y(names)]
         try:
-            xy = frame[x_then_y(list(frame.columns))].to_numpy(dtype=float)
+            xy = frame.to_numpy(dtype=float).take(order, axis=1)
         except (TypeError, ValueError) as error:
             raise ValueError(f"Coordinates must be plain numbers: {error}.") from None
         if not np.isfinite(xy).all():

@@ -1,10 +1,11 @@
 """Nearest distances, and folds that match them to a map's (kNNDM; Linnenbrink et al. 2024)."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import numpy as np
 from scipy.cluster.hierarchy import fcluster, ward
 from scipy.spatial import KDTree
+from scipy.spatial.distance import cdist
 from scipy.stats import ks_2samp, wasserstein_distance
 
 from ..arrays import Floats, Integers, Mask
@@ -15,6 +16,8 @@ _CLUSTERED = 2000
 # Enough points to describe a distribution of distances.
 _PROBES = 2000
 _CANDIDATES = 20
+# Up to this many pairs, one table of distances is quicker than a tree for each fold.
+_PAIRS = 250_000
 
 
 def _tree(points: Floats) -> KDTree:
@@ -43,7 +46,7 @@ def matched_folds(rng: np.random.Generator, points: Floats, places: Floats, k: i
     sites, site, visits = np.unique(points, axis=0, return_inverse=True, return_counts=True)
     site = site.reshape(-1)
     probes, tree = site[_some(rng, len(points), _PROBES)], _tree(sites)
-    wanted = tree.query(places[_some(rng, len(places), _PROBES)])[0]
+    wanted = np.sort(tree.query(places[_some(rng, len(places), _PROBES)])[0])
     apart = np.where(visits[probes] > 1, 0, tree.query(sites[probes], 2)[0][:, 1])
     if ks_2samp(apart, wanted, alternative="greater", method="asymp").pvalue >= 0.05:
         return random_folds(rng, len(points), k)
@@ -57,10 +60,8 @@ def matched_folds(rng: np.random.Generator, points: Floats, places: Floats, k: i
         for folds, size in zip(layouts, sizes, strict=True)
         if size.min() > 0 and size.max() <= largest
     ]
-    best = min(
-        allowed or layouts[-1:],
-        key=lambda folds: wasserstein_distance(fold_distances(sites, folds, probes), wanted),
-    )
+    reach = _fold_distances_for(sites, probes)
+    best = min(allowed or layouts[-1:], key=lambda one: wasserstein_distance(reach(one), wanted))
     return best[site]
 
 
@@ -73,6 +74,14 @@ def presence_folds(
     folds: Integers = matched[_tree(points[present]).query(points)[1]]
     folds[present] = matched
     return folds
+
+
+def _fold_distances_for(sites: Floats, rows: Integers) -> Callable[[Integers], Floats]:
+    """`fold_distances`, for trying many sets of folds on the same sites."""
+    if len(rows) * len(sites) > _PAIRS:
+        return lambda folds: fold_distances(sites, folds, rows)
+    apart = cdist(sites[rows], sites)
+    return lambda folds: np.where(folds[rows, None] == folds, np.inf, apart).min(axis=1)
 
 
 def _some(rng: np.random.Generator, rows: int, most: int) -> Integers:

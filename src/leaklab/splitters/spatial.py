@@ -177,11 +177,11 @@ class DistanceMatchedFolds(SpatialSplitter):
         known = travelling(X, groups, self.coords, "coordinates")
         given = as_frame(self.predict_at)
         sites = Sites.from_frame(known, self.lonlat)
-        names = place_columns(list(given.columns), list(known.columns))
-        places = given[names].set_axis(known.columns, axis="columns")
+        given = given[place_columns(list(given.columns), list(known.columns))]
+        places = given.set_axis(known.columns, axis="columns")
         flat = Sites.from_frame(places, False)
         check_same_map(known, places)
-        if self.lonlat is None and Sites.from_frame(given[names]).lonlat:
+        if self.lonlat is None and Sites.from_frame(given).lonlat:
             sites = Sites.from_frame(known, True)
         elif self.lonlat is None:
             Sites(np.r_[sites.xy, flat.xy], sites.lonlat).check_flat()
