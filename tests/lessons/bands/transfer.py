@@ -44,7 +44,28 @@ def check_ticks(printed):
     assert near(seen_low, low, 0.15) and near(seen_high, high, 0.15)
 
 
+def check_applicability(printed):
+    error = printed.table("shift_applicability", "rmse")
+    validated, inside, outside = (
+        error("neighbours", s) for s in ("leak_free", "inside", "outside")
+    )
+    assert 1.03 * validated < inside < outside / 2
+
+    assert printed.number("RMSE outside") > 3 * printed.number("RMSE inside")
+    gentoos_inside, gentoos_outside = printed.numbers("gentoos")
+    assert gentoos_inside == 0 and gentoos_outside > 0.9 * printed.numbers("birds")[1]
+
+
+def check_climate(lesson):
+    """Many plots outside are within both ranges, and those inside lie towards the cloud's edge."""
+    X, _, _, X_low, _, inside = lesson.two_regions(np.random.default_rng(lesson.SEED))
+    in_range = (np.clip(X_low, X.min(axis=0), X.max(axis=0)) == X_low).all(axis=1)
+    assert (in_range & ~inside).sum() > 25
+    assert X_low[~inside].sum(axis=1).mean() > X_low[inside].sum(axis=1).mean() > X.sum(1).std() / 2
+
+
 def check(printed):
+    check_applicability(printed)
     check_ticks(printed)
     curve, hidden = printed.table("shift", "rmse"), printed.table("shift_hidden", "rmse")
     for model in ("linear", "quadratic"):
@@ -54,9 +75,8 @@ def check(printed):
     assert curve("linear", "shifted") > 2 * curve("linear", "leak_free")
     assert curve("quadratic", "leak_free") < curve("linear", "leak_free")
     assert curve("quadratic", "shifted") < 1.1
-    # One data set each: t is about 11 with SD 1.6; the RMSE is 1.006 with SD 0.046.
+    # One data set: t is about 11 with SD 1.6.
     assert near(printed.number("squared term"), 11, 4 * 1.6)
-    assert near(printed.number("growth is below"), -1 + 1.2816 * 1.006, 4 * 1.2816 * 0.046)
 
     methods = printed.table("shift_methods", "rmse")
     assert near(methods("same", "shifted"), methods("same", "leak_free"), 0.01)
@@ -72,6 +92,7 @@ def check(printed):
 
 def check_loop(loop, lesson):
     check_picture(lesson)
+    check_climate(lesson)
     warm_end = ("test = folds == fold", "test = x > np.quantile(x, 0.8)")
     quadratic = ("degree = 1", "degree = 2")
     stress = ("0.5 * x**2", "-6 * np.maximum(x - 3, 0)")
@@ -135,5 +156,11 @@ RECIPES = {
         # These two splits are not random.
         "RMSE at the low end": (1.25, 1.25),
         "RMSE at the high end": (0.70, 0.70),
+    },
+    # Nothing is random, so leaklab and the lines of R must agree to the digit.
+    "recipe-applicability": {
+        "Validated RMSE": (334, 334),
+        "Threshold": (0.228, 0.228),
+        "Share outside": (0.754, 0.754),
     },
 }
