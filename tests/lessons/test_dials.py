@@ -21,6 +21,7 @@ def run(lesson, replicates=2, **dials):
         ("tuning", {"sizes": [1]}, 1),
         ("copies", {"shares": [0]}, 0),
         ("time", {"autocorrs": [0]}, 0),
+        ("relatives", {"signal": 0}, "family"),
     ],
 )
 def test_with_the_leak_dialled_away_the_two_scores_agree(lesson, dials, setting):
@@ -42,6 +43,7 @@ def test_with_the_leak_dialled_away_the_two_scores_agree(lesson, dials, setting)
         ("proxies", {"correlations": [2]}, "correlation cannot be 2"),
         ("space", {"sizes": [64]}, "1 to 48 cells"),
         ("time", {"months": 60}, "No rows are left"),
+        ("relatives", {"signal": 2}, "from 0 to 1"),
         ("transfer", {"rows": 5}, "at least 10 rows"),
     ],
 )

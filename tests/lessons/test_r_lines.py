@@ -162,3 +162,32 @@ def test_the_recipe_for_r2_counts_only_the_tested_rows(run_r):
     *steps, score = lines.splitlines()
     start = "chicks <- data.frame(log_ticks = c(100, 1, 2, 3)); predicted <- c(NA, 1, 2, 4)"
     assert run_r("\n".join([start, *steps, f"show({score}", ")"])) == [0.5]
+
+
+def test_cutting_the_tree_gives_whole_clades_by_name(run_r):
+    [cut] = re.findall(r"(?s)```r\n(library\(ape\).*?)```", find_page("relatives").text)
+    script = f"""
+    {cut}
+    show(sapply(split(names(clade), clade), is.monophyletic, phy = tree))
+    same <- outer(clade, clade, "==")
+    show(c(max(as.matrix(age)[same]), min(as.matrix(age)[!same])))
+    d <- data.frame(species = factor(c(rev(tree$tip.label), "Parus major", "Parus_major")))
+    {line("relatives", "d$clade")}
+    show(c(head(d$clade, -2) == rev(clade), is.na(tail(d$clade, 2))))
+    show(tail({line("relatives", "sub(")}, 2) == "Parus")
+    """
+    whole, (within, between), matched, genus = run_r(script)
+    assert len(whole) > 10 and whole.all()
+    assert within < 20.001 and between > 19.999
+    assert matched.all() and genus.all()
+
+
+def test_a_gls_fit_with_a_tree_predicts_from_its_line_alone(run_r):
+    script = """
+    tree <- rcoal(60)
+    d$species <- tree$tip.label
+    fitted <- gls(y ~ X1, d, corBrownian(1, tree, form = ~species))
+    show(predict(fitted, d) - cbind(1, d$X1) %*% coef(fitted))
+    """
+    [beyond_the_line] = run_r(script, "ape", "nlme")
+    np.testing.assert_allclose(beyond_the_line, np.zeros(60), atol=1e-8)
