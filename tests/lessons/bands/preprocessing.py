@@ -1,7 +1,10 @@
 import numpy as np
 from pytest import approx
+from sklearn.model_selection import KFold
+from sklearn.preprocessing import TargetEncoder
 
-from leaklab import fit, rmse, training_rows
+from leaklab import fit, rmse, training_mean, training_rows
+from leaklab.splitters.fold_numbers import fold_numbers
 from tests.lessons.printed import near, rising
 from tools.pages import find_page
 
@@ -50,6 +53,20 @@ def check(printed):
     for one_change in ("blanked_1990", "recorded_1996"):
         cases = ("recorded", one_change, "blanked")
         assert rising([r2(case) - r2(case, "leak_free") for case in cases])
+
+    encoded, sizes = printed.table("preprocessing_encoding", "r2"), (18, 6, 3)
+    assert rising([0, *(encoded(size) for size in sizes)]) and encoded(3) > 0.25
+    for size in sizes:
+        # A mean of n noisy values adds 1 / n to the squared error.
+        assert near(encoded(size, "fresh"), -1 / size, 0.04)
+        assert encoded(size, "leak_free") < 0
+    assert encoded(3, "leak_free") < encoded(3, "fresh") - 0.1
+    assert near(encoded(18, "leak_free"), encoded(18, "fresh"), 0.03)
+    fresh = printed.table("preprocessing_cross_fitting", "r2")
+    assert fresh("No effect", "plain") < -0.25 and near(fresh("No effect", "cross_fitted"), 0, 0.03)
+    check_the_encoder()
+    useful = "Half the variance"
+    assert 0 < fresh(useful, "cross_fitted") - fresh(useful, "plain") < 0.1
 
     half = printed.table("preprocessing_half", "rmse")
     assert half("Training rows") < 0.9 * half("Training rows", "leak_free")
@@ -115,6 +132,19 @@ def check_loop(loop, lesson):
     assert near(score["mean_fill", "leaky"], score["mean_fill", "leak_free"], 0.005)
 
 
+def check_the_encoder():
+    """As the lesson says, scikit-learn cross-fits the training rows, and shrinks the means."""
+    soil, y, _ = find_page("preprocessing").definitions().draw_soils(np.random.default_rng(0), 3)
+    parts = KFold(5, shuffle=True, random_state=0)
+    plain = TargetEncoder(smooth=0, cv=parts)
+    crossed = plain.fit_transform(soil[:, None], y)[:, 0]
+    ours = training_mean(y, soil, fold_numbers(parts.split(y), len(y)))
+    assert crossed[np.isfinite(ours)] == approx(ours[np.isfinite(ours)])
+    shrunk = TargetEncoder().fit(soil[:, None], y)
+    assert np.std(shrunk.encodings_[0]) < np.std(plain.encodings_[0])
+    assert shrunk.transform([[-1]]) == approx(y.mean())
+
+
 def means_in_the_loop(rows):
     means = f"x = np.array([mass[{rows} & (host == h)].mean() for h in range(30)])[host]"
     return ("        line = ", f"        {means}\n        line = ")
@@ -140,4 +170,7 @@ ATTEMPTS = {
         "wrong": [[("< 13", "< 99")], [("test = usual", "test = ~usual")]],
     },
 }
-RECIPES = {"recipe": {"accuracy": (0.75, 0.85), "Brier score": (0.13, 0.17)}}
+RECIPES = {
+    "recipe": {"accuracy": (0.75, 0.85), "Brier score": (0.13, 0.17)},
+    "recipe-encoding": {"R-squared": (0.3, 0.4)},
+}
