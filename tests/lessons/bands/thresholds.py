@@ -37,12 +37,12 @@ def _visit(code):
 ATTEMPTS = {
     1: {
         "right": [
-            [_threshold("best_threshold(score[~test], owl[~test])"), ("rng(1)", "rng(2)")],
+            [_threshold("choose(score[~test], owl[~test])"), ("rng(1)", "rng(2)")],
             [_threshold("(score[train & owl].mean() + score[train & ~owl].mean()) / 2")],
         ],
         "wrong": [
-            [_threshold("best_threshold(score[test], owl[test])")],
-            [_threshold("best_threshold(score, owl)")],
+            [_threshold("choose(score[test], owl[test])")],
+            [_threshold("choose(score, owl)")],
             [_threshold("0.5")],
         ],
     },
@@ -73,7 +73,11 @@ PROMISES = {
         and shown.mean["Leaky"] > 0.6
         and shown.numbers[1] > shown.numbers[2]
     ),
-    "More newt ponds": lambda shown, others: 0 < _gap(shown) < 0.6 * _gap(others["The repair"]),
+    # The picture's sentence gives the threshold, then its scores on the test and the fresh ponds.
+    "More newt ponds": lambda shown, others: (
+        0 < _gap(shown) < 0.6 * _gap(others["The repair"])
+        and shown.numbers[1] - shown.numbers[2] < _gap(others["The repair"])
+    ),
 }
 
 
@@ -143,7 +147,7 @@ def check_inner_folds():
     forest = "RandomForestClassifier(50, min_samples_leaf=10, random_state=1)"
     for model, grouped, ungrouped in [
         (forest, "cv=folds", "cv=5"),
-        ('LogisticRegression(solver="newton-cholesky")', "(model, cv=by_brood)", "(model)"),
+        ('LogisticRegression(solver="newton-cholesky")', "(model, cv=by_brood,", "(model,"),
     ]:
         [code] = [cell for cell in cells if model in cell]
         assert not splits_a_brood(code, model)
@@ -164,6 +168,9 @@ def check_chances(lesson):
     # Oversampling multiplies the odds by the number of times that a presence is repeated.
     raised = logit(lesson.chances(*lesson.oversample(rng, X, y), X)) - logit(plain)
     assert np.exp(raised.mean()) == approx((1 - y.mean()) / y.mean(), rel=0.1)
+    # Recalibration mends chances that are too high and too extreme.
+    wrong = 2 * logit(plain)[:, None] + 3
+    assert lesson.chances(wrong, y, wrong) == approx(plain, abs=1e-4)
 
     curves = lesson.calibration(np.random.default_rng(lesson.SEED))
     excess = (curves["chance"] - curves["present"]).groupby(curves["model"].to_numpy())
