@@ -13,10 +13,10 @@ from tests.lessons.test_loops import swapped
 from tools.pages import find_page
 
 
-def run(language, lesson, *swaps, then=""):
-    """The numbers that the lesson's first recipe prints, by label, after the swaps."""
-    recipe = find_page(lesson).text.split("{.recipe #recipe}")[1]
-    _, python, install, r = re.findall(r"(?ms)^```\S+\n(.*?)\n```", recipe)[:4]
+def run(language, lesson, *swaps, then="", recipe="recipe"):
+    """The numbers that one of the lesson's recipes prints, by label, after the swaps."""
+    text = find_page(lesson).text.split(f"{{.recipe #{recipe}}}")[1]
+    _, python, install, r = re.findall(r"(?ms)^```\S+\n(.*?)\n```", text)[:4]
     code = swapped(python if language == "Python" else r, swaps)
     code += "\n" + then
     if language == "Python":
@@ -35,7 +35,7 @@ def language(request):
 
 @pytest.fixture
 def clustered(tmp_path):
-    """Ten tight clusters on the space recipe's map, with presences in only one of them."""
+    """Ten tight clusters on the space recipe's map."""
     rng = np.random.default_rng(0)
     centres = rng.uniform([178, -28], [187, -15], (10, 2))
     sites = pd.DataFrame(rng.normal(centres.repeat(20, axis=0), 0.05), columns=["long", "lat"])
@@ -43,27 +43,43 @@ def clustered(tmp_path):
     return repr(path.as_posix())
 
 
-def test_the_space_recipe_copes_with_folds_of_one_class(language, clustered):
+def test_the_species_recipe_copes_with_folds_of_one_class(language):
+    """The species lives at only one of the 225 sites."""
     swap = {
-        "Python": ('data("datasets", "quakes")', f"pd.read_csv({clustered})"),
-        "R": ("mutate(quakes,", f"mutate(read.csv({clustered}),"),
+        "Python": ("sites.wetness + luck > 0.5", "sites.east + sites.north == 0"),
+        "R": ("wetness + sin(east * north) > 0.5", "east + north == 0"),
     }
-    printed = run(language, "space", swap[language])
-    # The fold with the presences trains on none, and so misses all ten.
+    printed = run(language, "species", swap[language])
+    # The fold with the presence trains on none, and so misses it.
     assert printed["Folds with an AUC"] == 1 and printed["Mean AUC"] == 0.5
-    assert 10 / 200 <= printed["Brier score"] < 0.2
+    assert 0.004 <= printed["Brier score"] < 0.02
+
+
+def test_the_background_recipe_copes_with_a_fold_of_records_only(language):
+    note = "# A fold with no background"
+    records_only = {"Python": "y = np.where(fold == 1, 1, y)", "R": "rows$y[fold == 1] <- 1"}
+    swap = (note, f"{records_only[language]}\n{note}")
+    printed = run(language, "species", swap, recipe="recipe-background")
+    assert printed["Folds with an AUC"] == 4 and printed["Mean AUC"] > 0.6
 
 
 def test_the_space_recipe_in_r_tests_at_the_maps_distances(needs_r, clustered):
     then = """
-    apart <- as.matrix(dist(xy))
+    apart <- as.matrix(dist(km(sites)))
     apart[outer(sites$fold, sites$fold, "==")] <- Inf
+    wanted <- FNN::knnx.dist(km(sites), km(cells), k = 1)
     cat("ratio:", mean(apply(apart, 1, min)) / mean(wanted))
     """
-    sites = ("mutate(quakes,", f"mutate(read.csv({clustered}),")
-    beside_sites = ("wanted <-", "cells <- mutate(sites, lat = lat + 0.02)\nwanted <-")
+    sites = ("sites <- quakes", f"sites <- read.csv({clustered})")
+    beside_sites = ("km <- ", "cells <- mutate(sites, lat = lat + 0.02)\nkm <- ")
     for swaps in ([sites], [sites, beside_sites]):
         assert 0.5 < run("R", "space", *swaps, then=then)["ratio"] < 2
+
+
+def test_the_r_recipes_all_match_folds_in_the_same_way():
+    text = find_page("space").text + find_page("species").text
+    copies = re.findall(r"(?ms)^matched_folds <- .*?^}", text)
+    assert len(copies) == 3 and len(set(copies)) == 1
 
 
 def test_no_forecast_sees_a_count_from_inside_its_horizon(language):

@@ -115,8 +115,8 @@ def test_the_site_holds_nothing_but_its_pages_and_their_files(site):
         ("leave-one-out", "noise"),
         ("k-fold", "noise"),
         ("spatial autocorrelation", "space"),
-        ("species distribution model", "space"),
-        ("pseudo-absence", "space"),
+        ("species distribution model", "species"),
+        ("pseudo-absence", "species"),
         ("cite", "about"),
     ],
 )

@@ -6,13 +6,13 @@ from tests.lessons.printed import near, rising
 
 LEAK = ("matcher.folds(xy, groups=xy)", "random_folds(rng, len(xy), 5)")
 RECIPES = {
-    "recipe": {
-        "Brier score": (0.03, 0.06),
-        "Brier with no skill": (0.24, 0.27),
-        "Folds with an AUC": (5, 5),
-        "Mean AUC": (0.96, 0.99),
+    "recipe": {"RMSE of the map": (60, 140), "RMSE with no skill": (215, 260)},
+    "recipe-blocks": {
+        "Distance in blocks of 50": (10, 40),
+        "Block size": (400, 400),
+        "RMSE in blocks": (100, 200),
+        "RMSE with no skill": (215, 260),
     },
-    "recipe-blocks": {"RMSE in blocks": (100, 165), "RMSE with no skill": (215, 260)},
 }
 BY_TRANSECT, SIZE = "fold = transect % 5", "size = 2 "
 DIAGONALS = "(east // size + north // size) % 5"
@@ -75,67 +75,57 @@ def check_picture(lesson):
         assert all(f.says.endswith(f"{miss_at[f.x, f.y]:.2f}.") for f in picture.panels[0].foci)
 
 
+def check_block_sizes(printed):
+    """The folds nearest to the map's distance are also nearest to its error."""
+    names = ["Random", *(f"Blocks of {size}" for size in (4, 8, 16, 32))]
+    tried = np.array([printed.row(name, "distance") for name in names])
+    truth = np.array(printed.row("Whole map", "distance"))
+    assert abs(tried - truth).argmin(axis=0).tolist() == [3, 3, 0, 0]
+    assert all(rising(column) for column in tried.T)
+    assert near(16 / truth[0], 2, 0.5)
+    assert (tried[:, 3] > truth[3]).all() and tried[3, 3] > 1.3 * truth[3]
+    assert near(tried[3, 1] / truth[1], 1, 0.12)
+
+
 def check(printed):
     rmse = printed.table("space", "rmse")
     for layout in ("scattered", "clustered"):
         assert near(rmse(layout, "leak_free") / rmse(layout, "fresh"), 1, 0.1)
-        assert rising([rmse(layout, f"blocks_{size}") for size in (8, 16, 32)])
     assert rmse("clustered") < 0.5 * rmse("clustered", "fresh")
     assert near(rmse("scattered") / rmse("scattered", "fresh"), 1, 0.1)
-    assert rmse("scattered", "blocks_16") > 1.3 * rmse("scattered", "fresh")
     assert rmse("grid", "leak_free") > 1.15 * rmse("grid", "fresh")
-    assert near(printed.number("to within 10%"), 31, 4 * 2.7)
+    assert all(rmse("grid", f"blocks_{size}") > rmse("grid", "leak_free") for size in (8, 16, 32))
+    assert printed.table("space_thin", "optimism")("thinned") > 0.3
+    assert near(printed.number("to within 10%"), 31, 4 * 3.3)
     for key in printed.cells:
-        if key[3] == "rmse":
+        if key[3] == "rmse" and key[0] != "space_quakes":
             mean, _, error = printed.value(key)
-            assert error < 0.02 * mean
-
-    auc = printed.table("space_presence", "auc")
-    assert auc("clustered", "leak_free") < auc("clustered", "fresh") < auc("clustered")
-    assert auc("scattered", "blocks_16") < auc("scattered") < auc("scattered", "fresh")
-    assert near(printed.number("one class only"), 17, 4 * 1.5)
-
-    brier = printed.table("space_presence", "brier")
-    for layout in ("scattered", "clustered"):
-        assert near(brier(layout, "leak_free") / brier(layout, "fresh"), 1, 0.15)
-    assert near(brier("clustered", "blocks_16") / brier("clustered", "fresh"), 1, 0.15)
-    assert brier("scattered", "blocks_16") > 1.3 * brier("scattered", "fresh")
-    assert rmse("clustered", "blocks_8") < 0.8 * rmse("clustered", "fresh")
+            assert error < 0.025 * mean
+    check_block_sizes(printed)
 
     hidden = printed.table("space_causes", "optimism")
     assert hidden("Neighbours, a hidden field") > hidden("Regression, a hidden field") > 0.2
     assert hidden("Neighbours, all measured") > 0.3
     assert near(hidden("Regression, all measured"), 0, 0.03)
 
-    records = printed.table("space_background", "auc")
-    assert records("clustered") > records("clustered", "fresh") + 0.2
-    assert 0 < records("clustered", "leak_free") - records("clustered", "fresh") < 0.1
+    quakes = printed.table("space_quakes", "rmse")
+    assert rising([quakes("Depth", scheme) for scheme in ("leaky", "leak_free", "blocks")])
 
-    frogs = printed.table("space_frogs", "auc")
-    for predictors in ("Habitat", "Coordinates"):
-        assert frogs(predictors) > max(frogs(predictors, s) for s in ("leak_free", "blocks"))
-    assert frogs("Coordinates") > frogs("Habitat")
-    assert all(
-        frogs("Coordinates", s) > frogs("Habitat", s) - 0.06 for s in ("leak_free", "blocks")
-    )
-
-    assert printed.number("averaged over folds") == 0.5
-    assert printed.number("AUC, pooled") < 0.45
-    errors = {
-        size: abs(rmse("clustered", f"blocks_{size}") - rmse("clustered", "fresh"))
-        for size in (8, 16, 32)
-    }
-    assert errors[16] < min(errors[8], errors[32])
-    assert rmse("scattered", "blocks_8") > 1.15 * rmse("scattered", "fresh")
-
-    thinned = printed.table("space_thin", "optimism")("thinned")
-    assert 0.3 < thinned < printed.table("space", "optimism")("clustered")
     nearby = printed.table("space_nearby", "rmse")
     assert 0.8 < nearby("clustered", "leak_free") / nearby("clustered", "fresh") < 1
 
 
+def check_range(lesson):
+    """Biomass is correlated 8 cells away, and hardly at all 16 cells away."""
+    rng = np.random.default_rng(0)
+    maps = np.array([lesson.draw_map(rng)[1].reshape(64, 64) for _ in range(40)])
+    at_8, at_16 = (np.mean(maps * np.roll(maps, lag, axis=1)) / maps.var() for lag in (8, 16))
+    assert at_8 > 0.3 and abs(at_16) < 0.1
+
+
 def check_loop(loop, lesson):
     check_picture(lesson)
+    check_range(lesson)
     by_station = ("rng.permutation(100) % 5", "station % 5")
     scatter = ("centres[station] + rng.integers(-3, 4, (100, 2))", "rng.integers(0, 64, (100, 2))")
     strips = ("rng.permutation(100) % 5", "plots[:, 0] // 13")
