@@ -54,6 +54,12 @@ def test_a_map_as_people_save_it_gives_the_same_share(tmp_path):
     assert mapped(tmp_path / "map.csv").share_outside == mapped(MAP).share_outside
 
 
+def test_a_predictor_is_known_by_its_words():
+    sites = SITES.rename(columns={"temp": "mean.temp"})
+    places = MAP.rename(columns={"temp": "Mean Temp"})
+    assert mapped(places, sites).reach.predictors == ["mean.temp", "rain", "soil"]
+
+
 def test_numbered_classes_match_however_they_are_stored():
     sites = SITES.assign(soil=np.where(SITES["soil"] == "clay", 11, 42))
     places = MAP.assign(soil=np.where(MAP["soil"] == "clay", 11.0, 42.0))
@@ -69,8 +75,9 @@ def test_a_soil_that_was_never_sampled_is_outside():
     ("places", "note", "has_share"),
     [
         (MAP[XY], "give its predictors as well", False),
-        (MAP.drop(columns="rain"), "leaves out 'rain'", True),
-        (MAP.assign(rain="wet"), "'rain' was not compared", True),
+        (MAP.drop(columns="rain"), "on only 2 of your 3 predictors", True),
+        (MAP.assign(rain="wet"), "'rain' could not be compared", False),
+        (MAP.assign(rain=MAP["rain"].mask(MAP.index == 7, "#DIV/0!")), "#DIV/0!", False),
         (
             MAP.assign(rain=MAP["rain"].mask(MAP.index < 500, -9999)),
             "25.0% of places with a gap",

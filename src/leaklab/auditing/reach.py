@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from ..arrays import Floats, Mask
-from ..columns import find_column, same_name
+from ..columns import words
 from ..extrapolation import applicability
 from ..reading.times import days
 from ..reading.values import Column, Reader, spelling
@@ -67,13 +67,13 @@ def map_reach(study: Study, places: Places, folds: Splits, options: Options) -> 
     table = places.reader.source.table.loc[coords.index]
     known, wanted, notes = {}, {}, []
     for name in study.names:
-        if any(same_name(name, other) for other in table.columns):
+        if (other := _namesake(name, list(table.columns))) and _is_comparable(study.X[name]):
             try:
-                typed = table[find_column(name, table.columns)]
-                known[name], wanted[name] = _paired(study.X[name], typed, places.reader)
+                known[name], wanted[name] = _paired(study.X[name], table[other], places.reader)
             except ValueError as error:
-                notes.append(f"{name!r} was not compared with the places to predict. {error}")
-    if not known and not notes:
+                # A share from the other predictors could be far too low.
+                return Reach([f"No area of applicability: {name!r} could not be compared. {error}"])
+    if not known:
         hint = "To learn how much of the map is unlike your sites, give its predictors as well as "
         return Reach([hint + "its coordinates in --predict-at."])
     X, new = pd.DataFrame(known), pd.DataFrame(wanted)
@@ -83,7 +83,12 @@ def map_reach(study: Study, places: Places, folds: Splits, options: Options) -> 
         why = "The area of applicability needs places with a value for each predictor compared."
         return Reach([*notes, why])
     if lacking := [name for name in study.names if name not in known]:
-        notes.append(f"The area of applicability leaves out {listed(map(repr, lacking), 12)}.")
+        notes.append(
+            f"The area of applicability rests on only {len(known)} of your {len(study.names)} "
+            f"predictors, so the share outside may be too low. It leaves out "
+            f"{listed(map(repr, lacking), 12)}, which the map lacks or which have over "
+            f"{_MOST_LABELS} labels."
+        )
     complete = ~np.isnan(area.dissimilarity)
     if not complete.all():
         notes.append(f"It does not count the {1 - complete.mean():.1%} of places with a gap.")
@@ -100,6 +105,18 @@ def map_reach(study: Study, places: Places, folds: Splits, options: Options) -> 
     )
 
 
+def _namesake(name: str, columns: list[str]) -> str | None:
+    """R writes `Mean temp` as `Mean.temp`, so the same words will do."""
+    same = [other for other in columns if other == name] or [
+        other for other in columns if words(other) == words(name)
+    ]
+    return same[0] if len(same) == 1 else None
+
+
+def _is_comparable(predictor: Column) -> bool:
+    return predictor.dtype.kind == "f" or predictor.nunique() <= _MOST_LABELS
+
+
 def _paired(known: Column, typed: Column, reader: Reader) -> tuple[Column, Column]:
     """A predictor of the study with its gaps filled, and the same one of the places."""
     if known.dtype.kind == "f":
@@ -107,8 +124,6 @@ def _paired(known: Column, typed: Column, reader: Reader) -> tuple[Column, Colum
         if wanted.dtype.kind == "O":
             raise ValueError("It holds text there, and numbers in your table.")
         return known.fillna(known.median()), days(wanted) if wanted.dtype.kind == "M" else wanted
-    if known.nunique() > _MOST_LABELS:
-        raise ValueError(f"It has over {_MOST_LABELS} labels.")
     old, new = (
         labels.map(lambda label: spelling(str(class_name(label))), na_action="ignore")
         for labels in (known, reader.labels(typed))
