@@ -39,11 +39,15 @@ website:
         contents:
           - tutorials/groups.qmd
           - tutorials/space.qmd
+          - tutorials/species.qmd
           - tutorials/time.qmd
+          - tutorials/relatives.qmd
       - section: Judge a score
         contents:
           - tutorials/ranking.qmd
+          - tutorials/uncertainty.qmd
           - tutorials/transfer.qmd
+          - tutorials/thresholds.qmd
           - tutorials/find-the-leak.qmd
       - section: Your own work
         contents:

@@ -10,6 +10,7 @@ import pandas as pd
 import pytest
 import yaml
 
+from leaklab.auditing.results import LESSONS as NAMED_LESSONS
 from leaklab.course.kept_runs import COLUMNS
 from tests.lessons.labs import check_lab
 from tests.lessons.printed import Printed, check_band, check_figures, check_notebook, claims_of
@@ -154,3 +155,8 @@ def test_results_file_has_every_banded_result_once(site, bundle):
     assert (bundle / "results.csv").read_bytes() == (site / "results.csv").read_bytes()
     published = pd.read_csv(ROOT / "assets/published.csv", dtype={"setting": str})
     assert len(published.merge(results)) == len(published)
+
+
+def test_the_audit_names_lessons_by_their_titles():
+    for name, title in NAMED_LESSONS.items():
+        assert f"\ntitle: {title}\n" in find_page(name).path.read_text("utf-8")

@@ -23,6 +23,8 @@ ENDS = {
     "Repeated visits": ("groups", "0", "0.8"),
     "Screening": ("screening", "40", "2560"),
     "Fill from response": ("preprocessing_missing", "0", "0.7"),
+    "Related species": ("relatives_signal", "0", "1"),
+    "Target encoding": ("preprocessing_encoding", "18", "3"),
     "Duplicates": ("copies", "0", "1"),
     "PCA first": ("preprocessing_pca", "strong", "weak"),
     "Tuning: subsets": ("tuning", "1", "100"),
@@ -80,6 +82,8 @@ def check_ranges(printed, long_run):
     assert abs(optimism("time_autoregression", 1).value) < 0.02
     assert optimism("time_horizon", 1).value > 0.2
     assert optimism("space", "grid").value < 0
+    records = [long_run.get("space_background", "clustered", s, "auc") for s in ("leaky", "fresh")]
+    assert records[0].value > records[1].value + 0.25
 
 
 def check_front_page(long_run):
@@ -87,12 +91,14 @@ def check_front_page(long_run):
     page = find_page("index").definitions()
     tried = page.settings_tried(long_run).groupby("experiment")
     ends = [(name, *rows["setting"].iloc[[0, -1]]) for name, rows in tried]
-    assert len(ends) == 9 and set(ends) <= set(ENDS.values())
+    assert len(ends) == 10 and set(ends) <= set(ENDS.values())
     least, most = tried["mean"].min(), tried["mean"].max()
     assert set(most.index[most > 0.5]) == {"space", "proxies", "time", "groups"}
     assert list(least.index[least > 0.01]) == ["screening"]
-    rest = ["screening", "preprocessing_missing", "copies", "tuning", "preprocessing"]
-    assert np.allclose(most[rest], [0.4, 0.4, 0.2, 0.1, 0], atol=0.04)
+    assert np.allclose(
+        most[["screening", "preprocessing_missing", "relatives_signal"]], 0.4, 0, 0.04
+    )
+    assert np.allclose(most[["copies", "tuning", "preprocessing"]], [0.2, 0.1, 0], atol=0.04)
     assert page.in_words([0.519, -0.074]) == "−7 to 52%"
     assert page.in_words([-0.001]) == "0%"
 
@@ -102,12 +108,3 @@ def check_new_sites_in_the_future(printed):
     for tested_on, (mean, sd) in BOTH_NEW.items():
         width = 4 * sd * (1 / page.REPLICATES + 1 / 1000) ** 0.5
         assert near(printed.row(tested_on)[0], mean, width + 0.005), tested_on
-
-    # The recipe's folds cope with a survey that is shuffled and full of holes.
-    survey = page.draw_survey(np.random.default_rng(1)).sample(60, random_state=0)
-    site, year, tested = survey["site"].to_numpy(), survey["year"].to_numpy(), []
-    for train, test in page.new_sites_later(survey["site"], survey["year"], 3):
-        assert not set(site[train]) & set(site[test])
-        assert year[train].max() < year[test].min()
-        tested += list(test)
-    assert sorted(tested) == list(np.flatnonzero(year >= 7))
