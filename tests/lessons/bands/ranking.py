@@ -24,7 +24,6 @@ ENDS = {
     "Screening": ("screening", "40", "2560"),
     "Fill from response": ("preprocessing_missing", "0", "0.7"),
     "Related species": ("relatives_signal", "0", "1"),
-    "Target encoding": ("preprocessing_encoding", "18", "3"),
     "Duplicates": ("copies", "0", "1"),
     "PCA first": ("preprocessing_pca", "strong", "weak"),
     "Tuning: subsets": ("tuning", "1", "100"),
