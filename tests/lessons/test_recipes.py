@@ -57,7 +57,7 @@ def test_the_species_recipe_copes_with_folds_of_one_class(language):
 
 def test_the_background_recipe_copes_with_a_fold_of_records_only(language):
     note = "# A fold with no background"
-    records_only = {"Python": "y = np.where(fold == 1, 1, y)", "R": "rows$y[fold == 1] <- 1"}
+    records_only = {"Python": "y = np.where(fold == 1, 1, y)", "R": "y[fold == 1] <- 1"}
     swap = (note, f"{records_only[language]}\n{note}")
     printed = run(language, "species", swap, recipe="recipe-background")
     assert printed["Folds with an AUC"] == 4 and printed["Mean AUC"] > 0.6
@@ -122,3 +122,85 @@ def test_the_crossed_folds_in_r_share_no_site_and_go_forward(needs_r):
         max(analysis(s)$year) < min(assessment(s)$year))))
     """
     assert run("R", "ranking", then=then)["fair folds"] == 10
+
+
+def test_the_background_recipe_leaves_a_coordinate_called_y_alone(language):
+    note = "# If the search was even"
+    copy, use = {
+        "Python": (
+            "cells, visited, records = (d.assign(y=d.north) for d in (cells, visited, records))",
+            ('["east", "north"]', '["east", "y"]'),
+        ),
+        "R": (
+            "cells$y <- cells$north; visited$y <- visited$north; records$y <- records$north",
+            ("d$north", "d$y"),
+        ),
+    }[language]
+    then = {
+        "Python": "print('folds:', fold @ np.arange(len(fold)))",
+        "R": "cat('folds:', sum(fold * seq_along(fold)))",
+    }[language]
+    usual, renamed = (
+        run(language, "species", *swaps, then=then, recipe="recipe-background")
+        for swaps in ([], [use, (note, f"{copy}\n{note}")])
+    )
+    assert renamed == usual
+
+
+def test_the_threshold_recipe_drops_rows_with_gaps(language):
+    """Of the 403 chicks, ten lose their count and ten their brood."""
+    gaps, then = {
+        "Python": (
+            (
+                'data("lme4", "grouseticks")',
+                'data("lme4", "grouseticks").assign('
+                "TICKS=lambda d: d.TICKS.shift(10), BROOD=lambda d: d.BROOD.shift(-10))",
+            ),
+            "print('rows:', len(y))",
+        ),
+        "R": (
+            (
+                "lme4::grouseticks",
+                "within(lme4::grouseticks, {TICKS[1:10] <- NA; BROOD[11:20] <- NA})",
+            ),
+            "cat('rows:', length(y))",
+        ),
+    }[language]
+    assert run(language, "thresholds", gaps, then=then)["rows"] == 383
+
+
+def test_no_site_is_split_at_the_end_of_a_gradient(language):
+    """The gradient now varies within each location."""
+    varied, then = {
+        "Python": (
+            (
+                'data("lme4", "grouseticks")',
+                'data("lme4", "grouseticks").eval("HEIGHT = HEIGHT + 20 * (INDEX % 3)")',
+            ),
+            "print('split:', sum(site[t].isin(site[~t]).sum() for t in ends.values()))",
+        ),
+        "R": (
+            ("y = log1p(TICKS)", "y = log1p(TICKS), HEIGHT = HEIGHT + 20 * (row_number() %% 3)"),
+            "at <- chicks$LOCATION\n"
+            "cat('split:', sum(sapply(ends, function(t) sum(at[t] %in% at[!t]))))",
+        ),
+    }[language]
+    assert run(language, "transfer", varied, then=then)["split"] == 0
+
+
+def test_an_error_in_small_units_is_not_rounded_away(language):
+    kilograms = {
+        "Python": ("known[response]", "known[response] / 1000"),
+        "R": ("# Use the folds", "known[[response]] <- known[[response]] / 1000\n# Use the folds"),
+    }[language]
+    printed = run(language, "transfer", kilograms, recipe="recipe-applicability")
+    assert printed["Validated RMSE"] == 0.334
+
+
+def test_a_difference_in_small_units_is_not_rounded_away(language):
+    tenths = {
+        "Python": ("y = np.log1p", "y = 0.1 * np.log1p"),
+        "R": ("<- log1p", "<- 0.1 * log1p"),
+    }[language]
+    printed = run(language, "uncertainty", tenths, (", lower: ", "\\nlower: "))
+    assert 0.001 < printed["Difference in MSE"] < 0.009
