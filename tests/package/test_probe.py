@@ -13,6 +13,7 @@ from leaklab import ProbeError, probe
 from leaklab.auditing.options import Options
 from leaklab.auditing.trial import Trial
 from leaklab.probing.nudges import Nudger
+from leaklab.probing.verdict import Echo
 from tests.package.analyses import (
     by_site,
     folds_of,
@@ -311,3 +312,24 @@ def test_a_columns_name_stays_text_in_a_notebook():
     name = "<i>site</i>"
     shown = ask(linear, plots().rename(columns={"site": name}), group=name)._repr_html_()
     assert "&lt;i&gt;site" in shown and name not in shown
+
+
+@pytest.mark.parametrize("leaky", [True, False])
+def test_a_regions_mean_taken_before_the_split_shows_with_a_dozen_sites(leaky):
+    """Its echo is near the 1/12 that stratified folds could give, were the response classes."""
+    rng, site = np.random.default_rng(0), np.repeat(np.arange(12), 20)
+    table = pd.DataFrame({"site": site, "region": site // 4, "x": rng.normal(size=240)})
+    table["y"] = table["x"] + rng.normal(size=240)
+
+    def analysis(table):
+        means = table.groupby("site")["y"].transform("mean")
+        others = (12 * table["y"].mean() - means) / 11
+        regional = table.groupby("region")["y"].transform("mean")
+        return 0.7 * others + 0.3 * regional if leaky else others
+
+    assert ("group" in kinds(ask(analysis, table, group="site"))) == leaky
+
+
+def test_an_echo_above_zero_that_is_no_finding_says_why():
+    assert "a verdict takes more" in Echo("own", None, 0.004, 0.002, 0.007, False).message
+    assert "a verdict takes more" not in Echo("own", None, 0.004, -0.002, 0.01, False).message

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 import numpy as np
+import pandas as pd
 from scipy.stats import t as student
 
 from ..arrays import Floats, Integers
@@ -29,6 +30,8 @@ class Question:
     kind: str
     column: str | None
     forbidden: Callable[[Floats], Floats]
+    # Whether the folds that answer this question might be stratified by the response.
+    may_stratify: bool = True
     # For each pair: the echo's numerator, the same without the shift common to all predictions,
     # and the denominator.
     sums: list[tuple[float, float, float]] = field(default_factory=list)
@@ -44,8 +47,7 @@ class Question:
         # Stratified folds let every response move all predictions alike, which is no leak.
         # That shift is measured where it counts, since it is larger for some rows than others.
         shift = np.average(moved, weights=weight**2) if weight.any() else 0
-        # Folds that go forward in time are never stratified.
-        common = weight.sum() * shift if self.kind != "future" else 0
+        common = weight.sum() * shift if self.may_stratify else 0
         repeated = float(weight @ self.forbidden(change.response)[tested])
         self.sums.append((raw, raw - common, repeated))
         if self.column is None:
@@ -117,11 +119,15 @@ def questions_for(subject: Subject) -> list[Question]:
     if copied.any():
         questions.append(Question("copies", None, lambda change: change * copied))
     for name, group in subject.groups.items():
-        questions.append(Question("group", name, _group_mates(group)))
+        # Whole groups are stratified by class, or by a response that is the group's own.
+        is_fixed = bool(pd.Series(subject.y).groupby(group).nunique().max() == 1)
+        may_stratify = subject.labels is not None or is_fixed
+        questions.append(Question("group", name, _group_mates(group), may_stratify))
     if subject.time:
         name, date = subject.time
         # Shuffled folds lean on the next date, and folds in blocks on all the later ones.
-        questions += [Question("future", name, _later(date, n)) for n in (1, date.max() + 1)]
+        reaches = (_later(date, n) for n in (1, date.max() + 1))
+        questions += [Question("future", name, later, may_stratify=False) for later in reaches]
     return questions
 
 

@@ -36,11 +36,16 @@ _KINDS = {
     ),
 }
 _SCALE = "An echo is 0 if predictions ignore those responses, and 1 if they repeat them."
+_ABOVE_ZERO = (
+    " The interval is above zero, but a verdict takes more: the probe looks many times, and allows "
+    "for the small echo that stratified folds give. Check the script for this leak by eye."
+)
 _BLIND_SPOTS = (
     "The probe cannot see a predictor that is a proxy of the response, a step that ignores the "
     "response, nearness in space, a group or time that you did not name, a step whose result the "
-    "script keeps from an earlier run, or anything that was done before the table was saved. It "
-    "can miss rows dropped for their response."
+    "script keeps from an earlier run, anything that was done before the table was saved, or a "
+    "choice made after the predictions were saved. It can miss a tuned threshold, and rows dropped "
+    "for their response."
 )
 
 
@@ -83,7 +88,7 @@ class Echo:
             return (
                 f"No clear sign that a row's prediction follows {what}: {size}. A leak with an "
                 f"echo below about {missed} could have been missed."
-            )
+            ) + _ABOVE_ZERO * (self.low > 0)
         lesson = LESSONS[self.lessons[0]]
         return f"A row's prediction follows {what}: {size}. {advice} See the lesson “{lesson}”."
 
