@@ -73,7 +73,9 @@ def applicability(
         cv: The folds that gave your score: a scikit-learn splitter, or (train, test) pairs. By
             default each row is held out in turn, or each group if you give `groups`. Stricter
             folds test longer distances, and so give a larger area.
-        groups: As for `cv.split`; likewise `y`.
+        groups: As for `cv.split`; likewise `y`. For spatial folds, give the coordinates here or in
+            the index of `X`, since every column of `X` counts as a predictor. Without `cv`, a
+            column such as the audit's `fold_space` will do.
         weights: Each predictor's importance to your model, in the order of `X` or by name.
             Negative ones count as zero. By default they are equal, so that many useless
             predictors can hide a shift in one that matters.
@@ -92,6 +94,11 @@ def applicability(
         >>> print(applicability(plots, cells, cv=KFold(5)).inside)
         [ True  True False]
     """
+    if isinstance(cv, np.ndarray | pd.Series | list) and np.isscalar(next(iter(cv), None)):
+        raise ValueError(
+            "cv takes a splitter, or (train, test) pairs. If you have each row's fold, and train "
+            "on all the other folds, give it as groups=."
+        )
     known, wanted = _paired_tables(X, new)
     importance = _weights(weights, list(known.columns))
     importance = importance[importance > 0]

@@ -86,3 +86,9 @@ def test_gaps_are_not_counted_and_what_training_never_met_is_outside():
 def test_bad_input_names_its_cause(change, message):
     with pytest.raises(ValueError, match=message):
         applicability(**{"X": plots(), "new": plots()} | change)
+
+
+def test_a_column_of_fold_numbers_is_sent_to_groups():
+    X = np.random.default_rng(0).normal(size=(30, 2))
+    with pytest.raises(ValueError, match="give it as groups="):
+        applicability(X, X, cv=pd.Series(np.arange(30) % 5))

@@ -81,3 +81,17 @@ def test_they_are_drawn_as_a_grid_of_plots_by_years():
     held, train = (first[first["role"] == role] for role in ("Held out", "Training"))
     assert figure.labels.y == "Groups" and set(held["x"]) == {2007}
     assert train["x"].max() == 2006 and not set(held["y"]) & set(train["y"])
+
+
+def test_plots_given_as_groups_are_not_passed_over_in_silence():
+    table = visits()
+    with pytest.warns(UserWarning, match="name their column with group="):
+        list(ForwardFolds(2, date="year").split(table, groups=table["plot"]))
+    with pytest.raises(ValueError, match="name the dates with date="):
+        list(ForwardFolds(2, group="plot").split(table, groups=table["plot"].factorize()[0]))
+
+
+@pytest.mark.parametrize("group", [visits()["plot"], ["plot", "year"]])
+def test_a_group_must_be_one_name(group):
+    with pytest.raises(ValueError, match="groups must be named by a column"):
+        list(ForwardFolds(2, date="year", group=group).split(visits()))

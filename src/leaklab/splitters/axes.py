@@ -89,6 +89,13 @@ def check_same_map(sites: pd.DataFrame, places: pd.DataFrame) -> None:
     if sizes[0].max() <= 360 and sizes[1].min() > 1e4:
         raise ValueError("The sites look like degrees, but predict_at is projected.")
     centre, middle = np.median(here, axis=0), np.median(there, axis=0)
+    low, high = there.min(axis=0), there.max(axis=0)
+    is_apart = ((high < here.min(axis=0)) | (low > here.max(axis=0))).any()
+    if is_apart and any(((low < centre * by) & (centre * by < high)).all() for by in (1e3, 1e-3)):
+        raise ValueError(
+            "The places to predict lie far from the sites, but among them if one table is in "
+            "metres and the other in km. Give both in the same units."
+        )
     extent = max(np.ptp(here, axis=0).max(), np.ptp(there, axis=0).max())
     given, swapped = (np.linalg.norm(centre - point) for point in (middle, middle[::-1]))
     if given > max(3 * swapped, extent):

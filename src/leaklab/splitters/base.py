@@ -30,6 +30,8 @@ def travelling(X: Any, groups: Any, names: Sequence[str | int] | None, what: str
                 'In a nested search, pass params={"groups": ...} as well.'
             )
         found = pd.DataFrame(groups)
+    elif any(np.ndim(name) for name in names):
+        raise ValueError(f"The {what} must be named by a column of X, and not given as values.")
     elif isinstance(X, pd.DataFrame):
         found = pd.DataFrame({name: _column_or_level(X, name) for name in names})
     elif all(isinstance(name, int) for name in names):

@@ -1,5 +1,6 @@
 """A scikit-learn splitter that trains on the past and tests on what came next."""
 
+import warnings
 from collections.abc import Iterator
 from itertools import islice
 from typing import Any
@@ -99,6 +100,15 @@ class ForwardFolds(Splitter):
         return pd.factorize(labels, sort=True)[0]
 
     def split(self, X: Any, y: Any = None, groups: Any = None) -> Iterator[tuple[Any, Any]]:
+        if self.group is not None and self.date is None:
+            raise ValueError("With group=, name the dates with date= too.")
+        if groups is not None and self.date is not None:
+            # As scikit-learn's splitters do: groups= may be meant for another, in a nested search.
+            warnings.warn(
+                "ForwardFolds ignores groups= once it has date=. To hold out plots or sites as "
+                "well, name their column with group= when you make it.",
+                stacklevel=2,
+            )
         timeline, sides = Timeline(*self.times(X, groups)), None
         if (group := self.group_numbers(X)) is not None:
             check_fold_count(self.group_splits, self.group_splits, "groups")
