@@ -82,3 +82,30 @@ def test_a_bad_horizon_or_gap_names_its_cause(line, message, tmp_path, capsys):
     monitoring().to_csv(tmp_path / "in.csv", index=False)
     assert main(["audit", f"{tmp_path}/in.csv", "--response", "y", *line.split()]) == 2
     assert message in capsys.readouterr().err
+
+
+def test_the_methods_name_the_horizon_the_gap_and_what_was_assumed():
+    table = monitoring(plots=2, years=130).eval("year = year - 110")
+    report = audit(table, "y", time="year", horizon=1, gap=2, **LINE)
+    for words in ("a horizon of 1 year and a gap of 2 years", "50 of the 65 periods", "as known"):
+        assert words in report.methods
+    assert any("as known when the forecast is made" in note for note in report.notes)
+    assert "horizon" not in audit(monitoring(), "y", time="year", **LINE).methods
+
+
+def test_a_span_needs_no_quotation_marks(tmp_path, capsys):
+    monitoring().to_csv(path := tmp_path / "plots.csv", index=False)
+    options = "--json --response y --time year --horizon 2 years --gap 1 year"
+    main(["audit", *options.split(), str(path)])
+    assert "a horizon of 2 years and a gap of 1 year" in capsys.readouterr().out
+
+
+def test_two_lakes_that_share_each_winter_give_each_other_away():
+    found = 0
+    for seed in range(5):
+        rng = np.random.default_rng(seed)
+        winters = pd.DataFrame(rng.normal(size=(60, 5)), columns=list("abcdy")).eval("y = y + a")
+        table = pd.concat([winters] * 2).reset_index(names="winter")
+        table["y"] += rng.normal(0, 0.7, len(table))
+        found += "time" in [f.kind for f in audit(table, "y", time="winter").findings]
+    assert found >= 4

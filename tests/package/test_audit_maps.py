@@ -96,3 +96,25 @@ def test_a_map_too_large_to_read_is_refused_with_what_to_do():
     wide = pd.DataFrame(np.zeros((600_000, 21), np.int8)).rename(columns=dict(enumerate(XY)))
     with pytest.raises(ValueError, match=r"places to predict.*a random 10,000 of the places"):
         mapped(wide)
+
+
+@pytest.mark.parametrize("factor", [1000, 0.001])
+def test_a_map_in_other_units_than_the_sites_is_refused(factor):
+    def projected(table, by=1):
+        return table.assign(east=(table["east"] + 5e5) * by, north=(table["north"] + 4e6) * by)
+
+    with pytest.raises(ValueError, match="metres and the other in km"):
+        mapped(projected(MAP, factor), projected(SITES))
+
+
+def test_the_methods_admit_a_map_beyond_the_folds_reach_and_the_sampled_values():
+    far = mapped(MAP.eval("east = east + 60000").eval("temp = temp + 9")).methods
+    assert "still lay much further" in far and "temp was beyond the sampled values" in far
+    assert "still lay" not in mapped(MAP).methods and "beyond" not in mapped(MAP).methods
+
+
+def test_background_points_are_said_to_count_as_training_rows():
+    records = SITES.assign(y=SITES["temp"] > 14)
+    report = audit(records, "y", coords=XY, predict_at=MAP, background=True)
+    assert "background points count as training rows" in " ".join(report.notes)
+    assert "background points among the training rows" in report.methods

@@ -74,7 +74,7 @@ def distance_figure(distances: dict[str, Floats]) -> p9.ggplot:
 def reach_figure(reach: Reach) -> p9.ggplot:
     places = pd.DataFrame(reach.xy, columns=["x", "y"])
     places["role"] = np.where(reach.inside, "Inside", "Outside")
-    sites = pd.DataFrame(reach.sites[:1000], columns=["x", "y"]).assign(role="Your sites")
+    sites = pd.DataFrame(reach.sites[:1000], columns=["x", "y"]).assign(role="Your rows")
     shape = min(map_shape(np.r_[reach.xy, reach.sites]), 1.2)
     size = float(np.clip(150 * (shape / len(places)) ** 0.5, 1, 3))
     return (
@@ -82,9 +82,9 @@ def reach_figure(reach: Reach) -> p9.ggplot:
         + p9.geom_point(size=1.2 * size, stroke=0)
         + p9.geom_point(data=sites, size=1.6 if len(sites) < 300 else 0.9, stroke=0)
         + p9.scale_fill_manual(
-            {"Inside": palette.SAGE, "Outside": palette.CLAY, "Your sites": palette.INK}
+            {"Inside": palette.SAGE, "Outside": palette.CLAY, "Your rows": palette.INK}
         )
-        + p9.scale_shape_manual({"Inside": "s", "Outside": "^", "Your sites": "o"})
+        + p9.scale_shape_manual({"Inside": "s", "Outside": "^", "Your rows": "o"})
         + p9.guides(fill=p9.guide_legend(override_aes={"size": 4}))
         + titled(f"{reach.share_outside:.0%} of the map is outside the area of applicability")
         + p9.labs(x="", y="")

@@ -4,6 +4,7 @@ import math
 from importlib.metadata import version
 
 from ..wording import listed, number
+from .reach import NOTABLE_SHARE, Reach
 from .results import Finding, Score
 from .schemes import FOLDS, Scheme
 from .scoring import one_class_folds
@@ -28,13 +29,7 @@ def methods_paragraph(trial: Trial, scores: list[Score], findings: list[Finding]
             "shared training rows."
         )
     if (reach := trial.reach) and reach.predictors:
-        is_all = len(reach.predictors) == trial.study.X.shape[1]
-        sentences.append(
-            f"Of {len(reach.inside):,} mapped places examined, {reach.share_outside:.0%} lay "
-            "outside the area of applicability (Meyer and Pebesma 2021), computed from the spatial "
-            "folds with equal weights for "
-            f"{'all predictors' if is_all else _counted(reach.predictors)}."
-        )
+        sentences.append(_reach(trial, reach))
     flags = [_FLAGS[f.kind].format(listed(f.columns)) for f in findings if f.kind in _FLAGS]
     if flags:
         sentences.append(
@@ -45,6 +40,20 @@ def methods_paragraph(trial: Trial, scores: list[Score], findings: list[Finding]
         f"seed {trial.options.seed}."
     )
     return " ".join(sentences)
+
+
+def _reach(trial: Trial, reach: Reach) -> str:
+    is_all = len(reach.predictors) == trial.study.X.shape[1]
+    name, share = next(iter(reach.beyond.items()))
+    return (
+        f"Of {len(reach.inside):,} mapped places examined, {reach.share_outside:.0%} lay outside "
+        "the area of applicability (Meyer and Pebesma 2021), computed from the spatial folds with "
+        f"equal weights for {'all predictors' if is_all else _counted(reach.predictors)}"
+        + ", and with the background points among the training rows"
+        * bool(trial.options.background)
+        + f"; at {share:.0%}, {name} was beyond the sampled values" * (share >= NOTABLE_SHARE)
+        + "."
+    )
 
 
 def _counted(predictors: list[str]) -> str:

@@ -22,7 +22,7 @@ from .study import Study
 SAMPLED_PLACES = 10_000
 _SAMPLED_TESTS = 1000
 _MOST_LABELS = 50
-LARGE_SHARE = 0.2
+NOTABLE_SHARE, LARGE_SHARE = 0.05, 0.2
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,7 +56,7 @@ class Reach:
             "of applicability: their predictors are further from your rows than the folds tested."
         )
         beyond = f" At {share:.0%} of the places, {name!r} is beyond the values in your table."
-        return sentence + beyond * (share >= 0.05)
+        return sentence + beyond * (share >= NOTABLE_SHARE)
 
 
 def map_reach(study: Study, places: Places, folds: Splits, options: Options) -> Reach:
@@ -65,7 +65,7 @@ def map_reach(study: Study, places: Places, folds: Splits, options: Options) -> 
     coords = places.coords.iloc[np.lexsort(places.coords.to_numpy().T)]
     coords = coords.sample(min(len(coords), SAMPLED_PLACES), random_state=0).sort_index()
     table = places.reader.source.table.loc[coords.index]
-    known, wanted, notes = {}, {}, []
+    known, wanted, notes = {}, {}, list[str]()
     for name in study.names:
         if (other := _namesake(name, list(table.columns))) and _is_comparable(study.X[name]):
             try:
@@ -88,6 +88,11 @@ def map_reach(study: Study, places: Places, folds: Splits, options: Options) -> 
             f"predictors, so the share outside may be too low. It leaves out "
             f"{listed(map(repr, lacking), 12)}, which the map lacks or which have over "
             f"{_MOST_LABELS} labels."
+        )
+    if options.background:
+        notes.append(
+            "The background points count as training rows, so the map that they came from is "
+            "nearly all inside the area of applicability, wherever people searched."
         )
     complete = ~np.isnan(area.dissimilarity)
     if not complete.all():

@@ -17,7 +17,7 @@ class Report(Results):
     `to_dict()` gives it as plain data, as `leaklab audit --json` prints it. `figure()` draws the
     scores with plotnine. `write_html(path)` saves it as one page, with pictures of the folds and
     the methods paragraph. `write_folds(path)` and `write_predictions(path)` save those tables as
-    CSV. Each replaces no file but an earlier one of its own kind.
+    CSV. Each overwrites only an earlier file of its own kind.
 
     Attributes:
         scores: A `Score` for each scheme: `scheme`, `columns`, `question`, `score`, `baseline`,

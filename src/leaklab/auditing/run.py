@@ -65,15 +65,16 @@ def audit(
         time: A column of dates, or of numbers such as years.
         horizon: How far ahead you will forecast, such as `"1 year"` or `"3 months"`, or a number
             if `time` holds numbers. By default the later half of the rows makes five periods.
-        gap: How long your data take to arrive, in the same form. So much time before each
-            period is not trained on.
+            Of more than 50 periods, or 10 in a table of over 5,000 rows, that many are tested.
+        gap: How long your data take to arrive, in the same form. Training stops this long
+            before each period.
         coords: The x and y columns.
         lonlat: Whether the coordinates are degrees. By default they are if their names say so,
             like `lon` and `lat`. If only their values look like degrees, you are asked.
         predict_at: The places that you will predict: a table or file with the `coords` columns,
-            or two columns, of up to 4 million rows. Without it, space is tested in blocks, whose
-            gap is no finding. If it has the predictors too, the report says what share of it
-            lies outside the area of applicability.
+            or two columns, of up to 4 million rows. Without it, space is tested in blocks, and a
+            lower score there is not reported as a leak. If it has the predictors too, the report
+            says what share of it lies outside the area of applicability.
         background: True if the response is presences and background points, False if its
             absences were surveyed. If None, and the presences are much more clustered than the
             other rows, the report scores both cases.

@@ -121,8 +121,8 @@ def _matched(
     reached = fold_distances(sites, first, probes)
     at_random = fold_distances(sites, np.arange(len(sites)) % k, probes)
     wanted = nearest_distances(sites, places[:: 1 + len(places) // 2000])
-    notes = []
-    if np.median(wanted) > 2 * np.median(reached):
+    notes, falls_short = [], bool(np.median(wanted) > 2 * np.median(reached))
+    if falls_short:
         notes.append(
             "The space score may still flatter: those places are typically much further from a "
             "site than any fold can reach. Check that both use the same coordinate system."
@@ -138,6 +138,7 @@ def _matched(
         "far from training ones as the mapped places are (after Linnenbrink et al. 2024)"
     )
     method += ", with each background point in its nearest presence's fold" * (present is not None)
+    method += " (the mapped places still lay much further away)" * falls_short
     distances = {"Random folds": at_random, "Spatial folds": reached, "Mapped places": wanted}
     return Scheme(
         "space",

@@ -28,7 +28,8 @@ def time_schemes(study: Study, options: Options, groups: list[Scheme]) -> list[S
             f"Forward folds need 3 different times; {name!r} has {len(timeline.dates)}."
         )
     horizon, gap = _span(options.horizon, timeline), _span(options.gap, timeline) or 0
-    forward = _Forward(name, timeline, _periods(timeline, horizon, gap), horizon, gap)
+    periods = _periods(timeline, horizon, gap)
+    forward = _Forward(name, timeline, _affordable(periods, timeline), len(periods), horizon, gap)
     time = forward.scheme()
     return [time, *(forward.crossed(time, group) for group in groups)]
 
@@ -58,11 +59,6 @@ def _periods(timeline: Timeline, horizon: Span | None, gap: Span) -> list[Floats
     else:
         back = timeline.periods_back(horizon)
         periods = [next(back), *takewhile(lambda period: period[0] >= dates[first], back)][::-1]
-    # Each period costs a fit, so where there are very many, some stand for all.
-    most = 50 if len(timeline.times) <= 5000 else 10
-    periods = [
-        periods[round(at)] for at in np.linspace(0, len(periods) - 1, min(most, len(periods)))
-    ]
     usable = [period for period in periods if timeline.last_known(period[0], gap) is not None]
     if not usable:
         raise ValueError(
@@ -72,11 +68,18 @@ def _periods(timeline: Timeline, horizon: Span | None, gap: Span) -> list[Floats
     return usable
 
 
+def _affordable(periods: list[Floats], timeline: Timeline) -> list[Floats]:
+    """Each period costs a fit, so where there are very many, some stand for all."""
+    most = min(50 if len(timeline.times) <= 5000 else 10, len(periods))
+    return [periods[round(at)] for at in np.linspace(0, len(periods) - 1, most)]
+
+
 @dataclass(frozen=True)
 class _Forward:
     name: str
     timeline: Timeline
     periods: list[Floats]
+    possible_periods: int
     horizon: Span | None
     gap: Span
 
@@ -95,13 +98,13 @@ class _Forward:
         )
         if self.horizon is None:
             note += " To say how far ahead you will forecast, give --horizon."
-        method = (
-            f"forward folds over {len(splits)} periods of {self.name} from "
-            f"{self._date(self.periods[0][0])} to {self._date(self.periods[-1][1])}, each "
-            f"predicted from earlier rows only ({ahead} ahead)"
+        note += (
+            " The predictors are taken as known when the forecast is made: lag any that are not."
         )
         _, date, rows = np.unique(times, return_inverse=True, return_counts=True)
-        bunches = np.unique((rows.cumsum() - rows) // BUNCH, return_inverse=True)[1][date]
+        # Rows of one date are more alike than those of the next, which would only dilute them.
+        size = 1 if np.median(rows[date]) > 1 else BUNCH
+        bunches = np.unique((rows.cumsum() - rows) // size, return_inverse=True)[1][date]
         units = Units(f"stretches of {self.name}", _stretches(times, splits))
         question = f"a later {self._noun} ({ahead} ahead)"
         return Scheme(
@@ -109,13 +112,31 @@ class _Forward:
             [self.name],
             question,
             lambda _: splits,
-            method,
+            self._method(ahead),
             (units,),
             bunches,
             [note],
             has_numbers=not self.gap,
             pools=(lambda _: self._runs) if self._is_pooled else None,
             placing=Placing(len(times), times.argsort(), "Rows, earliest first"),
+        )
+
+    def _method(self, ahead: str) -> str:
+        count = f"{len(self.periods)}"
+        if len(self.periods) < self.possible_periods:
+            count = f"an evenly spaced {count} of the {self.possible_periods:,}"
+        spans = [
+            f"a {name} of {self._length(span) if isinstance(span, int | float) else span}"
+            for name, span in [("horizon", self.horizon), ("gap", self.gap)]
+            if span
+        ]
+        return (
+            f"forward folds over {count} periods of {self.name} from "
+            f"{self._date(self.periods[0][0])} to {self._date(self.periods[-1][1])}"
+            + f", with {' and '.join(spans)}"
+            * bool(spans)
+            + f", each period predicted by a model fitted to earlier rows ({ahead} ahead), and "
+            "with its own predictors taken as known"
         )
 
     def crossed(self, time: Scheme, group: Scheme) -> Scheme:

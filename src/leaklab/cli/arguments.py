@@ -3,6 +3,7 @@
 import argparse
 from pathlib import Path
 
+_SPAN = {"nargs": "+", "metavar": "SPAN"}
 _EITHER = {"action": argparse.BooleanOptionalAction}
 _MANY = {"nargs": "+", "action": "extend", "metavar": "COL"}
 OPTIONS: dict[str, dict[str, object]] = {
@@ -14,8 +15,8 @@ OPTIONS: dict[str, dict[str, object]] = {
     "--group": _MANY
     | {"help": "what rows share; also site+plot, sample:prefix, date:month or date:year"},
     "--time": {"metavar": "COL", "help": "dates, or numbers such as years"},
-    "--horizon": {"metavar": "SPAN", "help": 'how far ahead you forecast: "1 year", or 1'},
-    "--gap": {"metavar": "SPAN", "help": "how long your data take to arrive"},
+    "--horizon": _SPAN | {"help": "how far ahead you forecast: 1 year, 3 months, or 1"},
+    "--gap": _SPAN | {"help": "how long your data take to arrive"},
     "--coords": {"nargs": 2, "metavar": ("X", "Y"), "help": "the sites' coordinates"},
     "--lonlat": _EITHER | {"help": "whether the coordinates are degrees"},
     "--predict-at": {"metavar": "FILE", "help": "the places to predict, best with predictors"},

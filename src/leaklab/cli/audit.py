@@ -7,7 +7,7 @@ from typing import Any
 
 from .arguments import OPTIONS, add_options
 
-_LISTS = ["predictors", "exclude", "include", "group", "categorical"]
+_LISTS = ["predictors", "exclude", "include", "group", "categorical", "horizon", "gap"]
 
 
 def add_parser(commands: Any) -> None:
@@ -26,7 +26,7 @@ def add_parser(commands: Any) -> None:
 
 
 def run(options: dict[str, Any], parser: argparse.ArgumentParser) -> int:
-    # An option that takes any number of columns also swallows a file that follows it.
+    # An option that takes any number of words also swallows a file that follows it.
     for names in (options[name] or [] for name in _LISTS):
         for name in names[1:]:
             if options["table"] is None and Path(name).expanduser().is_file():
@@ -34,6 +34,7 @@ def run(options: dict[str, Any], parser: argparse.ArgumentParser) -> int:
                 names.remove(name)
     if options["table"] is None:
         parser.error("give the FILE to audit, as a path that exists")
+    options |= {name: " ".join(options[name]) for name in ("horizon", "gap") if options[name]}
     as_json = options.pop("json")
     # Loaded only now, so that --help and usage errors come at once.
     from ..auditing.run import audit
