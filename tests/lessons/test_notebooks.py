@@ -125,7 +125,8 @@ def test_notebook_reads_cleanly_in_jupyter(lesson, bundle):
     for cell in notebook.cells:
         assert not re.search(r"\{python\}|^:::|^#\||\[@|@fig-|\.qmd|\{#|\{\.", cell.source, re.M)
         if cell.cell_type == "markdown":
-            for target in re.findall(r"\]\((?!https?:|#)([^)]+)\)", cell.source):
+            prose = re.sub(r"(?s)```.*?```", "", cell.source)
+            for target in re.findall(r"\]\((?!https?:|#)([^)]+)\)", prose):
                 assert (bundle / target).exists()
     text = nbformat.writes(notebook)
     assert ROOT.as_posix() not in text
