@@ -204,3 +204,29 @@ def test_a_difference_in_small_units_is_not_rounded_away(language):
     }[language]
     printed = run(language, "uncertainty", tenths, (", lower: ", "\\nlower: "))
     assert 0.001 < printed["Difference in MSE"] < 0.009
+
+
+def test_the_threshold_recipe_takes_five_folds_of_a_map_as_its_groups(language):
+    five = {
+        "Python": ('chicks["BROOD"].to_numpy()', 'chicks["BROOD"].to_numpy() % 5'),
+        "R": ("group = chicks$BROOD", "group = as.integer(chicks$BROOD) %% 5"),
+    }[language]
+    printed = run(language, "thresholds", five)
+    assert printed["cost per 100"] < printed["cost with no model"]
+
+
+def test_an_end_of_a_gradient_may_be_a_tie(language):
+    """The lower third of the locations all lie at one altitude."""
+    tied = {
+        "Python": ('.transform("mean")', '.transform("mean").clip(lower=450)'),
+        "R": (
+            "ave(chicks$HEIGHT, chicks$LOCATION)",
+            "pmax(ave(chicks$HEIGHT, chicks$LOCATION), 450)",
+        ),
+    }[language]
+    assert 0.5 < run(language, "transfer", tied)["RMSE at the low end"] < 2
+
+
+def test_a_species_with_no_clade_stops_the_r_recipe(needs_r):
+    with pytest.raises(AssertionError, match="anyNA"):
+        run("R", "relatives", ("clade = order", "clade = replace(order, 1:5, NA)"))

@@ -146,7 +146,7 @@ def check_inner_folds():
     cells = find_page("thresholds").code
     forest = "RandomForestClassifier(50, min_samples_leaf=10, random_state=1)"
     for model, grouped, ungrouped in [
-        (forest, "cv=folds", "cv=5"),
+        (forest, "cv=inner_folds", "cv=5"),
         ('LogisticRegression(solver="newton-cholesky")', "(model, cv=by_brood,", "(model,"),
     ]:
         [code] = [cell for cell in cells if model in cell]

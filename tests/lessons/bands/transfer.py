@@ -154,8 +154,8 @@ RECIPES = {
     "recipe": {
         "RMSE by site": (0.86, 0.93),
         # These two splits are not random.
-        "RMSE at the low end": (1.25, 1.25),
-        "RMSE at the high end": (0.70, 0.70),
+        "RMSE at the low end": (1.24, 1.24),
+        "RMSE at the high end": (0.65, 0.65),
     },
     # Nothing is random, so leaklab and the lines of R must agree to the digit.
     "recipe-applicability": {
