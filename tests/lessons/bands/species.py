@@ -93,6 +93,7 @@ def check(printed):
     brier = printed.table("space_presence", "brier")
     for layout in ("scattered", "clustered"):
         assert near(brier(layout, "leak_free") / brier(layout, "fresh"), 1, 0.2)
+        assert brier(layout, "leak_free") > brier(layout, "fresh")
     assert brier("clustered") < 0.5 * brier("clustered", "fresh")
     assert brier("scattered", "blocks_16") > 1.3 * brier("scattered", "fresh")
     auc = printed.table("space_presence", "auc")
