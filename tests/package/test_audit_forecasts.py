@@ -2,8 +2,12 @@ import numpy as np
 import pandas as pd
 import pytest
 from sklearn.linear_model import LinearRegression, LogisticRegression
+from sklearn.neighbors import KNeighborsRegressor
 
 from leaklab import audit, r2
+from leaklab.auditing.gaps import errors_cluster
+from leaklab.auditing.options import Options
+from leaklab.auditing.trial import Trial
 from leaklab.cli import main
 from tests.package.surveys import monitoring
 
@@ -109,3 +113,14 @@ def test_two_lakes_that_share_each_winter_give_each_other_away():
         table["y"] += rng.normal(0, 0.7, len(table))
         found += "time" in [f.kind for f in audit(table, "y", time="winter").findings]
     assert found >= 4
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_errors_are_compared_without_the_random_folds_leak(seed):
+    """In the untested years, a lake's twin has told the random folds the year's luck."""
+    rng = np.random.default_rng(seed)
+    winters = pd.DataFrame(rng.normal(size=(130, 3)), columns=list("aby")).eval("y = y + 3 * a")
+    table = pd.concat([winters] * 2).reset_index(names="winter")
+    table["y"] += rng.normal(0, 1.3, len(table))
+    trial = Trial.read(Options(table, "y", time="winter", model=KNeighborsRegressor(1)))
+    assert errors_cluster(trial, trial.declared[0])

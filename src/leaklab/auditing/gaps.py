@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.stats import rankdata
 
-from ..arrays import Floats
+from ..arrays import Floats, Integers, Mask
 from ..wording import number
 from .schemes import Scheme
 from .study import Study
@@ -52,10 +52,20 @@ def errors_cluster(trial: Trial, scheme: Scheme) -> bool:
     """
     if (bunch := scheme.bunches) is None:
         return False
-    predicted = trial.outcome(scheme).predicted
-    if np.isnan(predicted).any():
-        predicted = np.where(np.isnan(predicted), trial.outcome(trial.random).predicted, predicted)
-    errors, sizes = _unexplained(trial.study, predicted), np.bincount(bunch)
+    study, predicted = trial.study, trial.outcome(scheme).predicted
+    tested = ~np.isnan(predicted[:, 0])
+    if tested.any() and _err_alike(_unexplained(study, predicted[tested], tested), bunch[tested]):
+        return True
+    if tested.all():
+        return False
+    # Forward folds leave rows untested. The random folds' predictions for those add evidence,
+    # unless the leak is so strong that they have already used up the likeness.
+    filled = np.where(tested[:, None], predicted, trial.outcome(trial.random).predicted)
+    return _err_alike(_unexplained(study, filled, np.ones_like(tested)), bunch)
+
+
+def _err_alike(errors: Floats, bunches: Integers) -> bool:
+    bunch, sizes = np.unique(bunches, return_inverse=True, return_counts=True)[1:]
 
     def clustering(errors: Floats) -> float:
         return float(sum((np.bincount(bunch, column) ** 2 / sizes).sum() for column in errors.T))
@@ -70,12 +80,12 @@ def errors_cluster(trial: Trial, scheme: Scheme) -> bool:
     return True
 
 
-def _unexplained(study: Study, predicted: Floats) -> Floats:
+def _unexplained(study: Study, predicted: Floats, rows: Mask) -> Floats:
     """What is left of the response's ranks, given the best use of the predictions.
 
     Plain errors would not do: a model that fits noise errs alike at like rows, in any table.
     """
-    columns = [study.targets, predicted]
+    columns = [study.targets[rows], predicted]
     if not study.classes:
         columns = [rankdata(column, axis=0) for column in columns]
     y, guess = (column - column.mean(axis=0) for column in columns)
