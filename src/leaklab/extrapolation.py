@@ -94,11 +94,7 @@ def applicability(
         >>> print(applicability(plots, cells, cv=KFold(5)).inside)
         [ True  True False]
     """
-    if isinstance(cv, np.ndarray | pd.Series | list) and np.isscalar(next(iter(cv), None)):
-        raise ValueError(
-            "cv takes a splitter, or (train, test) pairs. If you have each row's fold, and train "
-            "on all the other folds, give it as groups=."
-        )
+    _check_folds(cv, groups)
     known, wanted = _paired_tables(X, new)
     importance = _weights(weights, list(known.columns))
     importance = importance[importance > 0]
@@ -126,6 +122,23 @@ def applicability(
     low, high = np.nanquantile(held_out, [0.25, 0.75])
     whisker = held_out[held_out <= high + 1.5 * (high - low)].max()
     return Applicability(dissimilarity, held_out, float(whisker))
+
+
+def _check_folds(cv: Any, groups: Any) -> None:
+    if isinstance(cv, np.ndarray | pd.Series | list) and np.isscalar(next(iter(cv), None)):
+        raise ValueError(
+            "cv takes a splitter, or (train, test) pairs. If you have each row's fold, and train "
+            "on all the other folds, give it as groups=."
+        )
+    if cv is not None or groups is None:
+        return
+    labels = pd.DataFrame(in_pandas(groups))
+    if labels.shape[1] > 1:
+        raise ValueError(
+            "groups has several columns. If they are coordinates, give the spatial splitter as cv=."
+        )
+    if missing := int(labels.isna().to_numpy().sum()):
+        raise ValueError(f"groups is missing in {missing} rows. Leave those out of it and of X.")
 
 
 def _paired_tables(X: Any, new: Any) -> tuple[pd.DataFrame, pd.DataFrame]:

@@ -92,3 +92,16 @@ def test_a_column_of_fold_numbers_is_sent_to_groups():
     X = np.random.default_rng(0).normal(size=(30, 2))
     with pytest.raises(ValueError, match="give it as groups="):
         applicability(X, X, cv=pd.Series(np.arange(30) % 5))
+
+
+@pytest.mark.parametrize(
+    ("groups", "message"),
+    [
+        (pd.Series([None, *range(29)], dtype="Int64"), "groups is missing in 1 row"),
+        (np.ones((30, 2)), "coordinates, give the spatial splitter as cv="),
+    ],
+)
+def test_groups_that_cannot_be_held_out_are_refused(groups, message):
+    X = np.random.default_rng(0).normal(size=(30, 2))
+    with pytest.raises(ValueError, match=message):
+        applicability(X, X, groups=groups)
