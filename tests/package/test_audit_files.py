@@ -231,7 +231,7 @@ def test_every_line_is_used_or_accounted_for(tmp_path_factory, extras):
     found = read(tmp_path_factory.mktemp("lines"), "\n".join(lines))
     said = re.findall(r"[Ll]ine ([\d, ]+)", " ".join(found.left_out))
     accounted = [*found.table.index[found.rows], *map(int, ",".join(said).split(",")), 2]
-    assert sorted(accounted) == [at for at, line in enumerate(lines, 1) if line.strip(",")]
+    assert sorted(accounted) == [at for at, line in enumerate(lines, 1) if line]
 
 
 @pytest.mark.parametrize("label", ["SE", "N", "Max"])

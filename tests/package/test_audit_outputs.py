@@ -122,3 +122,14 @@ def test_no_output_replaces_a_file_of_the_readers(options, message, tmp_path, ca
 def test_a_page_about_classes_never_speaks_of_r2(tmp_path):
     report = audit(independent().eval("y = y > 0"), "y", model=LogisticRegression())
     assert "R²" not in page_of(report, tmp_path).text
+
+
+def test_a_row_of_empty_cells_is_said_not_to_be_counted(tmp_path):
+    """R and pandas keep such a row, so their numbers differ from ours below it."""
+    lines = independent().to_csv(index=False).splitlines()
+    empty = "," * lines[0].count(",")
+    (tmp_path / "plots.csv").write_text("\n".join([*lines[:5], empty, *lines[5:], empty]))
+    report = audit(tmp_path / "plots.csv", "y", model=Ridge())
+    assert [note for note in report.left_out if "row numbers" in note] == [
+        "Line 6: only empty cells, and not counted in the row numbers of saved files."
+    ]

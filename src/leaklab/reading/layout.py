@@ -1,7 +1,7 @@
 """Find the table among a file's titles, comments and totals, and account for every line."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 
 import pandas as pd
@@ -29,7 +29,8 @@ def tabulate_lines(
 
     With `ragged`, a row may stop early, as when an editor has trimmed its trailing tabs.
     """
-    lines = (line for line in lines if any(map(str.strip, line[1])))
+    empty: list[int] = []
+    lines = _without_empty(lines, empty)
     head = list(islice(lines, HEADER_WITHIN))
     if not head:
         raise ValueError(f"{name} is empty.")
@@ -62,10 +63,23 @@ def tabulate_lines(
                 check_size(len(rows), width, most_rows)
     end = _footer_at(rows)
     skipped["a note or a total below the table"] = places[end:]
+    # R and pandas keep such rows, so their numbers differ from ours below one.
+    skipped["only empty cells, and not counted in the row numbers of saved files"] = [
+        place for place in empty if end and head[at][0] < place < places[end - 1]
+    ]
     check_size(end, width, most_rows)
     table = pd.DataFrame(rows[:end], places[:end], unique_names(header, key), dtype=object)
     notes = [f"Line {listed(where)}: {why}." for why, where in skipped.items() if where]
     return Source(table, notes=notes)
+
+
+def _without_empty(lines: Iterable[Line], empty: list[int]) -> Iterator[Line]:
+    """Lines that have cells, but nothing in them, are added to `empty`."""
+    for place, row in lines:
+        if any(map(str.strip, row)):
+            yield place, row
+        elif len(row) > 1:
+            empty.append(place)
 
 
 def _filled(row: list[str]) -> int:
