@@ -21,7 +21,7 @@ else:
     Column = pd.Series
 
 _MISSING = {"", "na", "n/a", "n.a.", "nan", "null", "<na>", "#n/a", ".", "-", "--", "–", "—", "?"}
-_MISSING_CODES = [-99, -999, -999.9, -9999, -99999, 9999, 99999]
+MISSING_CODES = [-99, -999, -999.9, -9999, -99999, 9999, 99999]
 _MARKS = {"point": (".", ","), "comma": (",", ".")}
 _NUMBER = {
     name: re.compile(
@@ -190,7 +190,7 @@ class Reader:
             place = numbers.index[np.isinf(numbers)][0]
             raise ValueError(f"Column {numbers.name!r} is infinite in {self.source.unit} {place}.")
         # Rasters mark missing cells with the lowest number that they can store.
-        coded = numbers.isin(_MISSING_CODES) | (numbers < -1e38)
+        coded = numbers.isin(MISSING_CODES) | (numbers < -1e38)
         usual = numbers[~coded]
         coded &= ~(numbers / 5).between(min(usual.min(), 0), max(usual.max(), 0))
         if coded.any() and usual.notna().any():
