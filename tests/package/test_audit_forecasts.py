@@ -4,7 +4,7 @@ import pytest
 from sklearn.linear_model import LinearRegression, LogisticRegression
 from sklearn.neighbors import KNeighborsRegressor
 
-from leaklab import audit, r2
+from leaklab import auc, audit, r2
 from leaklab.auditing.gaps import errors_cluster
 from leaklab.auditing.options import Options
 from leaklab.auditing.trial import Trial
@@ -124,3 +124,39 @@ def test_errors_are_compared_without_the_random_folds_leak(seed):
     table["y"] += rng.normal(0, 1.3, len(table))
     trial = Trial.read(Options(table, "y", time="winter", model=KNeighborsRegressor(1)))
     assert errors_cluster(trial, trial.declared[0])
+
+
+def test_no_fold_numbers_are_saved_when_later_periods_go_untested():
+    report = audit(monitoring(plots=2, years=130), "y", time="year", horizon=1, **LINE)
+    assert "fold_time" not in report.folds and roles(report, "time").shape[1] == 50
+
+
+def test_one_summers_survey_is_not_cut_into_several_units():
+    table = monitoring(plots=30, years=6)
+    days = pd.to_timedelta(160 + np.arange(len(table)) % 23, "D")
+    table["date"] = pd.to_datetime(table["year"].astype(str)) + days
+    report = audit(table, "y", time="date", horizon="1 year", **LINE)
+    assert report.scores[1].interval is None and report.scores[1].units == "3 stretches of date"
+
+
+def test_the_saved_probabilities_give_a_forward_auc_of_many_periods():
+    table = monitoring().assign(y=lambda table: np.where(table["y"] > 0, "yes", "no"))
+    options = {"predictors": "rain", "model": LogisticRegression()}
+    report = audit(table, "y", group="plot", time="year", horizon=1, **options)
+    for score in report.scores:
+        sets = report.predictions.query("scheme == @score.name").groupby(["round", "auc_set"])
+        each = pd.Series({at: auc(s["observed"] == "yes", s["probability_yes"]) for at, s in sets})
+        assert each.groupby(level=0).mean().mean() == pytest.approx(score.score)
+
+
+def test_crossed_folds_say_how_few_rows_they_could_test():
+    """All plots but one are new in the last year, so only their rows have others to learn from."""
+    table = monitoring(plots=4, years=30).query("plot == 'P0' or year == 2029")
+    report = audit(table, "y", group="plot", time="year", horizon=1, **LINE)
+    assert "could test only 3 of those 16 rows" in " ".join(report.notes)
+    assert "testing 3 rows" in report.methods
+
+
+def test_julian_days_are_written_in_full():
+    report = audit(monitoring().eval("year = year + 2455000"), "y", time="year", **LINE)
+    assert "to 2457021," in report.methods

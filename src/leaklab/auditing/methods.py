@@ -99,7 +99,7 @@ def _result(trial: Trial, scheme: Scheme, score: Score) -> str:
     if score.interval:
         low, high = (number(end, 2) for end in score.interval)
         details.insert(0, f"interval {low} to {high}, from {score.units}")
-    if lacking := one_class_folds(trial.study, outcome):
+    if lacking := one_class_folds(trial.study, scheme, outcome):
         details.append(f"{lacking} held one class")
     mean = "the mean " * (rounds > 1)
     return f"{used}: {mean}{metric} was {number(score.score, 2)} ({'; '.join(details)})."

@@ -25,7 +25,7 @@ def all_notes(trial: Trial, intervals: list[Interval]) -> list[str]:
 
 
 def _undefined(study: Study, scheme: Scheme, outcome: Outcome) -> list[str]:
-    if lacking := one_class_folds(study, outcome):
+    if lacking := one_class_folds(study, scheme, outcome):
         return [f"For {scheme.question}, {lacking} held one class only and have no AUC."]
     if np.isnan(outcome.score):
         return [f"For {scheme.question}, too few rows could be tested to give a score."]

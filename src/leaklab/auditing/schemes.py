@@ -48,7 +48,7 @@ class Scheme:
     bunches: Integers | None = None
     notes: list[str] = field(default_factory=list)
     suffix: str = ""
-    # False if a gap keeps the number of a fold from telling which rows it trains on.
+    # False if a gap or an untested period keeps a fold's number from telling what it trains on.
     has_numbers: bool = True
     # Where folds are too small for an AUC each: for a repeat, numbers the rows that share one.
     pools: Callable[[int], Integers] | None = None

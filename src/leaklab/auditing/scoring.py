@@ -105,10 +105,12 @@ def metric(study: Study, tests: list[Integers], predicted: Floats) -> float:
     return float(r2(study.y[rows], predicted[rows, 0]))
 
 
-def one_class_folds(study: Study, outcome: Outcome) -> str:
+def one_class_folds(study: Study, scheme: Scheme, outcome: Outcome) -> str:
     """How many of the sets scored have no AUC, as "3 of 25 folds"; empty if all have one."""
     is_level = [np.ptp(study.y[test]) == 0 for tests in outcome.tests for test in tests]
-    return f"{sum(is_level)} of {len(is_level)} folds" if study.classes and any(is_level) else ""
+    if not (study.classes and any(is_level)):
+        return ""
+    return f"{sum(is_level)} of {len(is_level)} {'joined ' * bool(scheme.pools)}folds"
 
 
 def defined_means(values: ArrayLike) -> Floats:

@@ -66,5 +66,8 @@ def prediction_table(study: Study, schemes: list[Scheme], outcomes: list[Outcome
             about = {"row": study.rows[tested] + 1, "scheme": scheme.name, "round": repeat + 1}
             predicted = dict(zip(names, outcome.held_out[repeat, tested].T[order], strict=True))
             columns = about | {"fold": fold[tested], "observed": observed[tested]} | predicted
+            if classes:
+                sets = [(test, test) for test in outcome.tests[repeat]]
+                columns["auc_set"] = fold_numbers(sets, len(observed))[tested] + 1
             parts.append(pd.DataFrame(columns))
     return pd.concat(parts, ignore_index=True)

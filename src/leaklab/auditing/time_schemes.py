@@ -1,20 +1,17 @@
 """The ways of splitting a study that has dates."""
 
-import re
 from dataclasses import dataclass
 from functools import cache
-from itertools import takewhile
 
 import numpy as np
 
 from ..arrays import Floats, Integers
 from ..plotting.placing import GRID_AXES, Placing
-from ..reading.times import YEARS
 from ..splitters.fold_numbers import fold_numbers
 from ..splitters.spans import Span
 from ..splitters.timeline import Timeline
-from .intervals import FEWEST_UNITS
 from .options import Options
+from .periods import affordable, as_span, in_years, later_periods, stretches
 from .schemes import BUNCH, FOLDS, Scheme, Splits, Units
 from .study import Study
 
@@ -27,51 +24,11 @@ def time_schemes(study: Study, options: Options, groups: list[Scheme]) -> list[S
         raise ValueError(
             f"Forward folds need 3 different times; {name!r} has {len(timeline.dates)}."
         )
-    horizon, gap = _span(options.horizon, timeline), _span(options.gap, timeline) or 0
-    periods = _periods(timeline, horizon, gap)
-    forward = _Forward(name, timeline, _affordable(periods, timeline), len(periods), horizon, gap)
+    horizon, gap = as_span(options.horizon, timeline), as_span(options.gap, timeline) or 0
+    periods = later_periods(timeline, horizon, gap)
+    forward = _Forward(name, timeline, affordable(periods, timeline), len(periods), horizon, gap)
     time = forward.scheme()
     return [time, *(forward.crossed(time, group) for group in groups)]
-
-
-def _in_years(timeline: Timeline) -> bool:
-    first, last = timeline.dates[[0, -1]]
-    return not timeline.in_days and bool(YEARS[0] <= first <= last <= YEARS[1])
-
-
-def _span(given: Span | None, timeline: Timeline) -> Span | None:
-    """A command gives even a number as text."""
-    if not isinstance(given, str):
-        return given
-    try:
-        return float(re.sub(r"(?i)years?\s*$", "", given) if _in_years(timeline) else given)
-    except ValueError:
-        return given
-
-
-def _periods(timeline: Timeline, horizon: Span | None, gap: Span) -> list[Floats]:
-    """The later half of the rows: in up to five periods, or in periods as long as `horizon`."""
-    dates = timeline.dates
-    first = min(int(dates.searchsorted(np.median(timeline.times), "right")), len(dates) - 2)
-    if horizon is None:
-        runs = np.array_split(dates[first:], min(FOLDS, len(dates) - first))
-        periods = [run[[0, -1]] for run in runs]
-    else:
-        back = timeline.periods_back(horizon)
-        periods = [next(back), *takewhile(lambda period: period[0] >= dates[first], back)][::-1]
-    usable = [period for period in periods if timeline.last_known(period[0], gap) is not None]
-    if not usable:
-        raise ValueError(
-            "No rows are left to train on before the last period. Give a shorter horizon or a "
-            "smaller gap."
-        )
-    return usable
-
-
-def _affordable(periods: list[Floats], timeline: Timeline) -> list[Floats]:
-    """Each period costs a fit, so where there are very many, some stand for all."""
-    most = min(50 if len(timeline.times) <= 5000 else 10, len(periods))
-    return [periods[round(at)] for at in np.linspace(0, len(periods) - 1, most)]
 
 
 @dataclass(frozen=True)
@@ -98,14 +55,12 @@ class _Forward:
         )
         if self.horizon is None:
             note += " To say how far ahead you will forecast, give --horizon."
-        note += (
-            " The predictors are taken as known when the forecast is made: lag any that are not."
-        )
+        note += " The predictors are taken as known when the forecast is made: lag any that aren't."
         _, date, rows = np.unique(times, return_inverse=True, return_counts=True)
         # Rows of one date are more alike than those of the next, which would only dilute them.
         size = 1 if np.median(rows[date]) > 1 else BUNCH
         bunches = np.unique((rows.cumsum() - rows) // size, return_inverse=True)[1][date]
-        units = Units(f"stretches of {self.name}", _stretches(times, splits))
+        units = Units(f"stretches of {self.name}", stretches(self.timeline, times[tested]))
         question = f"a later {self._noun} ({ahead} ahead)"
         return Scheme(
             "time",
@@ -116,7 +71,7 @@ class _Forward:
             (units,),
             bunches,
             [note],
-            has_numbers=not self.gap,
+            has_numbers=not self.gap and len(self.periods) == self.possible_periods,
             pools=(lambda _: self._runs) if self._is_pooled else None,
             placing=Placing(len(times), times.argsort(), "Rows, earliest first"),
         )
@@ -130,13 +85,13 @@ class _Forward:
             for name, span in [("horizon", self.horizon), ("gap", self.gap)]
             if span
         ]
+        periods = "period" if self.possible_periods == 1 else "periods"
+        given = f", with {' and '.join(spans)}" if spans else ""
         return (
-            f"forward folds over {count} periods of {self.name} from "
-            f"{self._date(self.periods[0][0])} to {self._date(self.periods[-1][1])}"
-            + f", with {' and '.join(spans)}"
-            * bool(spans)
-            + f", each period predicted by a model fitted to earlier rows ({ahead} ahead), and "
-            "with its own predictors taken as known"
+            f"forward folds over {count} {periods} of {self.name} from "
+            f"{self._date(self.periods[0][0])} to {self._date(self.periods[-1][1])}{given}, each "
+            f"period predicted by a model fitted to earlier rows ({ahead} ahead), and with its own "
+            "predictors taken as known"
         )
 
     def crossed(self, time: Scheme, group: Scheme) -> Scheme:
@@ -147,6 +102,11 @@ class _Forward:
         def splits(repeat: int) -> Splits:
             return list(self.timeline.splits(self.periods, self.gap, sides(repeat)))
 
+        tested, later = (sum(len(test) for _, test in each(0)) for each in (splits, time.splits))
+        few = (
+            f"Holding out {group.columns[0]!r} as well could test only {tested:,} of those "
+            f"{later:,} rows: the rest have no other group's earlier rows to learn from."
+        )
         grid = np.c_[self.timeline.times, group.units[0].number]
         return Scheme(
             "group_time",
@@ -154,10 +114,11 @@ class _Forward:
             f"{group.question} {'at' if self.timeline.in_days else 'in'} a later {self._noun}",
             splits,
             f"those forward folds crossed with the folds by {group.columns[0]}, so that each fit "
-            "saw only other groups' earlier rows",
+            f"saw only other groups' earlier rows, testing {tested:,} rows",
             group.units + time.units,
+            notes=[few] * (tested < later),
             suffix=group.suffix,
-            has_numbers=not self.gap,
+            has_numbers=time.has_numbers,
             pools=(lambda repeat: self._runs * FOLDS + sides(repeat)) if self._is_pooled else None,
             placing=Placing(len(grid), grid[:, 0].argsort(), position=grid, axes=GRID_AXES),
         )
@@ -177,18 +138,11 @@ class _Forward:
         return "date" if self.timeline.in_days else self.name
 
     def _length(self, amount: float) -> str:
-        unit = " day" if self.timeline.in_days else " year" * _in_years(self.timeline)
+        unit = " day" if self.timeline.in_days else " year" * in_years(self.timeline)
         return f"{round(amount, 2):,g}{unit}" + "s" * bool(unit and round(amount, 2) != 1)
 
     def _date(self, time: float) -> str:
-        return str(np.datetime64(int(time), "D")) if self.timeline.in_days else f"{time:g}"
-
-
-def _stretches(times: Floats, splits: Splits) -> Integers:
-    """The tested dates in as few runs as give an interval, since neighbouring dates err alike."""
-    dates = np.unique(times[np.concatenate([test for _, test in splits])])
-    starts = [run[0] for run in np.array_split(dates, min(FEWEST_UNITS, len(dates)))]
-    return np.searchsorted(starts[1:], times, "right")
+        return str(np.datetime64(int(time), "D")) if self.timeline.in_days else f"{time:.12g}"
 
 
 def placebo(scheme: Scheme, rows: int, seed: int) -> Scheme:
