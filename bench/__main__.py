@@ -3,7 +3,7 @@ import importlib
 
 USUAL = ["live", "commands", "experiments"]
 # Each part, and the modules that it runs.
-PARTS = {name: [name] for name in [*USUAL, "scaling", "pages", "coverage"]} | {
+PARTS = {name: [name] for name in [*USUAL, "scaling", "pages", "coverage", "outputs"]} | {
     "rates": ["rates", "probe_rates"],
     "audit-rates": ["rates"],
     "probe-rates": ["probe_rates"],
