@@ -193,3 +193,8 @@ def test_a_horizon_counts_days_and_not_digits():
     weeks = pd.date_range("2020-01-05", periods=80, freq="7D").strftime("%Y%m%d").astype(int)
     folds = ForwardFolds(date="day", horizon="8 weeks").split(pl.DataFrame({"day": list(weeks)}))
     assert [len(test) for _, test in folds] == [8] * 5
+
+
+def test_fold_distances_take_the_columns_of_a_table():
+    sites = pd.DataFrame({"east": [0, 3, 10], "north": 0, "fold": [1, 2, 2]}, index=[7, 5, 9])
+    assert fold_distances(sites[["east", "north"]], sites["fold"]).tolist() == [3, 3, 10]

@@ -77,7 +77,7 @@ def test_the_references_examples_run_after_its_install_line(tab, address, tmp_pa
 
 def test_recipes_use_no_helper_of_the_course():
     to_take_home = {"DistanceMatchedFolds", "ForwardFolds", "SpatialBlocks", "probe"}
-    to_take_home |= {"applicability"}
+    to_take_home |= {"applicability", "fold_distances"}
     for page in lessons():
         assert page.text.count(".recipe") == len(_RECIPE.findall(page.text))
         assert page.code_in("recipe") or not page.code_in("live")

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 
 import numpy as np
+from numpy.typing import ArrayLike
 from scipy.cluster.hierarchy import fcluster, ward
 from scipy.spatial import KDTree
 from scipy.spatial.distance import cdist
@@ -30,8 +31,23 @@ def nearest_distances(sites: Floats, places: Floats) -> Floats:
     return distances
 
 
-def fold_distances(sites: Floats, folds: Integers, rows: Integers | None = None) -> Floats:
-    """The distance from each site (or each of `rows`) to the nearest site in another fold."""
+def fold_distances(sites: ArrayLike, folds: ArrayLike, rows: Integers | None = None) -> Floats:
+    """The distance from each site to the nearest site in another fold.
+
+    Folds suit a map if these are like the distances from its cells to their nearest site, which
+    `leaklab.nearest_distances(sites, cells)` gives.
+
+    Args:
+        sites: Projected coordinates, with a row for each site. Degrees are not converted.
+        folds: Each site's fold.
+        rows: The positions of the sites to measure from. By default, all.
+
+    Examples:
+        >>> from leaklab import fold_distances
+        >>> print(fold_distances([[0, 0], [3, 4], [6, 8]], [1, 2, 2]))
+        [ 5.  5. 10.]
+    """
+    sites, folds = np.asarray(sites, dtype=float), np.asarray(folds)
     rows = np.arange(len(sites)) if rows is None else rows
     distances = np.empty(len(rows))
     for fold in np.unique(folds[rows]):
