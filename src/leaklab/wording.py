@@ -12,3 +12,8 @@ def listed(items: Iterable[object], most: int = 5) -> str:
     """The first few items, and a count of the rest."""
     texts = list(map(str, items))
     return ", ".join(texts[:most]) + f" and {len(texts) - most:,} more" * (len(texts) > most)
+
+
+def roughly(value: float) -> str:
+    """Two significant digits, written out in full: 4,400 and not 4.4e+03."""
+    return f"{float(f'{value:.2g}'):,.10g}"

@@ -8,6 +8,7 @@ import numpy as np
 from ..plotting import palette
 from ..plotting.placing import Placing
 from ..plotting.splits import draw_splits
+from ..wording import roughly
 from . import display, layout
 from .figures import distance_figure, reach_figure
 from .reach import Reach
@@ -92,7 +93,7 @@ def _distances(first: FirstSplit) -> str:
     if not first.distances:
         return ""
     medians = "; ".join(
-        f"{what.lower()}, {float(f'{np.median(values):.2g}'):,.10g}"
+        f"{what.lower()}, {roughly(float(np.median(values)))}"
         for what, values in first.distances.items()
     )
     caption = (

@@ -14,6 +14,7 @@ from ..splitters.distances import fold_distances, matched_folds, nearest_distanc
 from ..splitters.fold_numbers import fold_numbers
 from ..splitters.presences import are_bunched, find_presences
 from ..splitters.spatial import DistanceMatchedFolds
+from ..wording import roughly
 from .options import Options
 from .schemes import BUNCH, FOLDS, Scheme, Units, from_folds, whole_groups
 from .study import Study
@@ -83,7 +84,7 @@ def _blocks(study: Study, sites: Sites, seed: int) -> Scheme:
     size = extent / 3.9
     while sites.blocks(size).max() + 1 < wanted and size > extent / 50:
         size /= 1.3
-    shown = f"{float(f'{size:.2g}'):,.10g} {'km' if sites.lonlat else 'map units'}"
+    shown = f"{roughly(size)} {'km' if sites.lonlat else 'map units'}"
     note = (
         "The random and the spatial score answer two questions, and a gap between them is not "
         "a finding: for a map of evenly scattered sites, random folds are right. Give the "
