@@ -1,7 +1,7 @@
 """Cut a study's dates into periods to test, and into stretches that count as independent."""
 
 import re
-from itertools import takewhile
+from itertools import dropwhile, takewhile
 
 import numpy as np
 
@@ -38,7 +38,8 @@ def later_periods(timeline: Timeline, horizon: Span | None, gap: Span) -> list[F
     else:
         back = timeline.periods_back(horizon)
         periods = [next(back), *takewhile(lambda period: period[0] >= dates[first], back)][::-1]
-    usable = [period for period in periods if timeline.last_known(period[0], gap) is not None]
+    # Once one period has rows to train on, so have all the later ones.
+    usable = list(dropwhile(lambda period: timeline.last_known(period[0], gap) is None, periods))
     if not usable:
         raise ValueError(
             "No rows are left to train on before the last period. Give a shorter horizon or a "
