@@ -65,9 +65,9 @@ def map_reach(study: Study, places: Places, folds: Splits, options: Options) -> 
     coords = places.coords.iloc[np.lexsort(places.coords.to_numpy().T)]
     coords = coords.sample(min(len(coords), SAMPLED_PLACES), random_state=0).sort_index()
     table = places.reader.source.table.loc[coords.index]
-    known, wanted, notes = {}, {}, list[str]()
-    for name in study.names:
-        if (other := _namesake(name, list(table.columns))) and _is_comparable(study.X[name]):
+    known, wanted = {}, {}
+    for name, other in _namesakes(study.names, list(table.columns)).items():
+        if _is_comparable(study.X[name]):
             try:
                 known[name], wanted[name] = _paired(study.X[name], table[other], places.reader)
             except ValueError as error:
@@ -81,7 +81,8 @@ def map_reach(study: Study, places: Places, folds: Splits, options: Options) -> 
         area = applicability(X, new, [(train, test[:_SAMPLED_TESTS]) for train, test in folds])
     except ValueError:
         why = "The area of applicability needs places with a value for each predictor compared."
-        return Reach([*notes, why])
+        return Reach([why])
+    notes = []
     if lacking := [name for name in study.names if name not in known]:
         notes.append(
             f"The area of applicability rests on only {len(known)} of your {len(study.names)} "
@@ -110,12 +111,17 @@ def map_reach(study: Study, places: Places, folds: Splits, options: Options) -> 
     )
 
 
-def _namesake(name: str, columns: list[str]) -> str | None:
-    """R writes `Mean temp` as `Mean.temp`, so the same words will do."""
-    same = [other for other in columns if other == name] or [
-        other for other in columns if words(other) == words(name)
-    ]
-    return same[0] if len(same) == 1 else None
+def _namesakes(names: list[str], columns: list[str]) -> dict[str, str]:
+    """Each name's one column. R writes `Mean temp` as `Mean.temp`, so the same words will do."""
+    by_words: dict[tuple[str, ...], list[str]] = {}
+    for column in columns:
+        by_words.setdefault(tuple(words(column)), []).append(column)
+    alike = {name: by_words.get(tuple(words(name)), []) for name in names}
+    return {
+        name: name if name in same else same[0]
+        for name, same in alike.items()
+        if name in same or len(same) == 1
+    }
 
 
 def _is_comparable(predictor: Column) -> bool:
