@@ -120,8 +120,9 @@ def test_background_points_are_said_to_count_as_training_rows():
     assert "background points among the training rows" in report.methods
 
 
-def test_a_no_data_code_is_no_new_class_of_soil():
+@pytest.mark.parametrize("code", [-9999, -3.4e38])
+def test_a_no_data_code_is_no_new_class_of_soil(code):
     sites = SITES.assign(soil=np.where(SITES["soil"] == "clay", 11, 42))
-    places = MAP.assign(soil=np.select([MAP.index < 600, MAP["soil"] == "clay"], [-9999, 11], 42))
+    places = MAP.assign(soil=np.select([MAP.index < 600, MAP["soil"] == "clay"], [code, 11], 42))
     report = mapped(places, sites, categorical="soil")
     assert not outside(report) and "30.0% of places with a gap" in " ".join(report.notes)

@@ -9,7 +9,7 @@ from ..arrays import Floats, Mask
 from ..columns import words
 from ..extrapolation import applicability
 from ..reading.times import days
-from ..reading.values import MISSING_CODES, Column, Reader, spelling
+from ..reading.values import Column, Reader, is_missing_code, spelling
 from ..splitters.coordinates import Sites
 from ..wording import listed
 from .options import Options
@@ -139,7 +139,7 @@ def _paired(known: Column, typed: Column, reader: Reader) -> tuple[Column, Colum
         labels.map(lambda label: spelling(str(class_name(label))), na_action="ignore")
         for labels in (known, reader.labels(typed))
     )
-    is_code = pd.to_numeric(new, errors="coerce").isin(MISSING_CODES) & ~new.isin(old)
+    is_code = is_missing_code(pd.to_numeric(new, errors="coerce")) & ~new.isin(old)
     return old.fillna(""), new.mask(is_code)
 
 

@@ -21,7 +21,7 @@ else:
     Column = pd.Series
 
 _MISSING = {"", "na", "n/a", "n.a.", "nan", "null", "<na>", "#n/a", ".", "-", "--", "–", "—", "?"}
-MISSING_CODES = [-99, -999, -999.9, -9999, -99999, 9999, 99999]
+_MISSING_CODES = [-99, -999, -999.9, -9999, -99999, 9999, 99999]
 _MARKS = {"point": (".", ","), "comma": (",", ".")}
 _NUMBER = {
     name: re.compile(
@@ -189,8 +189,7 @@ class Reader:
         if np.isinf(numbers).any():
             place = numbers.index[np.isinf(numbers)][0]
             raise ValueError(f"Column {numbers.name!r} is infinite in {self.source.unit} {place}.")
-        # Rasters mark missing cells with the lowest number that they can store.
-        coded = numbers.isin(MISSING_CODES) | (numbers < -1e38)
+        coded = is_missing_code(numbers)
         usual = numbers[~coded]
         coded &= ~(numbers / 5).between(min(usual.min(), 0), max(usual.max(), 0))
         if coded.any() and usual.notna().any():
@@ -222,6 +221,11 @@ def distinct_texts(column: Column) -> tuple[Any, list[str | None]]:
 def _spread(values: list[Any], codes: Any, like: Column, dtype: type) -> Column:
     spread = np.array(values, dtype=dtype)[codes]
     return pd.Series(spread, index=like.index, name=like.name, dtype=dtype)
+
+
+def is_missing_code(numbers: Column) -> Column:
+    # Rasters mark missing cells with the lowest number that they can store.
+    return numbers.isin(_MISSING_CODES) | (numbers < -1e38)
 
 
 def spelling(text: str) -> str:
