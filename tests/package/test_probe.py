@@ -333,3 +333,8 @@ def test_a_regions_mean_taken_before_the_split_shows_with_a_dozen_sites(leaky):
 def test_an_echo_above_zero_that_is_no_finding_says_why():
     assert "a verdict takes more" in Echo("own", None, 0.004, 0.002, 0.007, False).message
     assert "a verdict takes more" not in Echo("own", None, 0.004, -0.002, 0.01, False).message
+
+
+def test_an_interval_that_is_printed_from_zero_is_not_called_above_zero():
+    message = Echo("own", None, 0.004, 0.0001, 0.008, False).message
+    assert "0.000 to 0.008" in message and "above zero" not in message

@@ -88,7 +88,7 @@ class Echo:
             return (
                 f"No clear sign that a row's prediction follows {what}: {size}. A leak with an "
                 f"echo below about {missed} could have been missed."
-            ) + _ABOVE_ZERO * (self.low > 0)
+            ) + _ABOVE_ZERO * (round(self.low, digits) > 0)
         lesson = LESSONS[self.lessons[0]]
         return f"A row's prediction follows {what}: {size}. {advice} See the lesson “{lesson}”."
 
