@@ -5,7 +5,6 @@ import linecache
 import os
 import re
 import sys
-import tomllib
 import types
 from dataclasses import dataclass
 from pathlib import Path
@@ -14,6 +13,7 @@ from typing import Any
 import yaml
 from nbformat import NotebookNode, v4
 
+from leaklab import __version__
 from leaklab.course.kept_runs import sidebar_pages
 
 from .fences import with_blocks
@@ -27,8 +27,7 @@ _CODE_CELL = re.compile(r"^```\{python\}\n(.*?)\n```$", re.MULTILINE | re.DOTALL
 OPTION = re.compile(r"^#\| ?(.*)\n", re.MULTILINE)
 INLINE = re.compile(r"`\{python\} ([^`]+)`")
 CHECK = "with checked():"
-_VERSION = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]["version"]
-WHEEL = f"leaklab-{_VERSION}-py3-none-any.whl"
+WHEEL = f"leaklab-{__version__}-py3-none-any.whl"
 WHEEL_MARK = "LEAKLAB_WHEEL"
 
 

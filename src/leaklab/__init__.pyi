@@ -55,3 +55,5 @@ from .splitters.fold_numbers import training_rows as training_rows
 from .splitters.forward import ForwardFolds as ForwardFolds
 from .splitters.spatial import DistanceMatchedFolds as DistanceMatchedFolds
 from .splitters.spatial import SpatialBlocks as SpatialBlocks
+
+__version__: str

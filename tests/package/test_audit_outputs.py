@@ -1,6 +1,5 @@
 import json
 import re
-from importlib.metadata import version
 
 import numpy as np
 import pandas as pd
@@ -9,7 +8,7 @@ from bs4 import BeautifulSoup
 from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.metrics import r2_score, roc_auc_score
 
-from leaklab import audit
+from leaklab import __version__, audit
 from leaklab.cli import main
 from tests.package.surveys import independent, monitoring, ponds
 from tests.package.test_audit_maps import MAP, mapped
@@ -93,7 +92,7 @@ def test_the_command_writes_all_three_files_and_says_how_to_repeat_it(tmp_path, 
     for _ in range(2):  # Each may replace an earlier one of its kind.
         assert main([*line.split(), *files]) == 0
         report = json.loads(capsys.readouterr().out)
-    assert (report["seed"], report["version"]) == (4, version("leaklab"))
+    assert (report["seed"], report["version"]) == (4, __version__)
     assert "randomised trees" in report["model"]
     tested = [fold["tested"] for fold in report["folds"] if fold["scheme"] == "group"]
     assert tested == np.bincount(pd.read_csv(tmp_path / "folds.out")["fold_group"])[1:].tolist()

@@ -3,6 +3,7 @@
 import math
 from importlib.metadata import version
 
+from .. import __version__
 from ..wording import listed, number
 from .reach import NOTABLE_SHARE, Reach
 from .results import Finding, Score
@@ -36,7 +37,7 @@ def methods_paragraph(trial: Trial, scores: list[Score], findings: list[Finding]
             f"The audit flagged {' and '.join(flags)}; these scores do not allow for that."
         )
     sentences.append(
-        f"We used leaklab {version('leaklab')} and scikit-learn {version('scikit-learn')}, with "
+        f"We used leaklab {__version__} and scikit-learn {version('scikit-learn')}, with "
         f"seed {trial.options.seed}."
     )
     return " ".join(sentences)

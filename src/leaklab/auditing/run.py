@@ -1,11 +1,11 @@
 """The audit itself: read, split, score and report."""
 
 from collections.abc import Sequence
-from importlib.metadata import version
 from typing import Any
 
 import numpy as np
 
+from .. import __version__
 from ..splitters.spans import Span
 from .findings import examine
 from .intervals import Interval, interval
@@ -131,7 +131,7 @@ def audit(
         model=trial.model.name,
         model_settings=trial.model.settings,
         seed=int(seed),
-        version=version("leaklab"),
+        version=__version__,
         predictors=list(study.X.columns),
         repeats=count_repeats(len(study.y)),
         scores=scores,
