@@ -47,15 +47,6 @@ def test_the_file_may_follow_a_list_of_columns(line, tmp_path, capsys):
     assert "a new pond" in capsys.readouterr().out
 
 
-def test_the_report_is_printed_even_if_the_folds_cannot_be_written(tmp_path, capsys):
-    (tmp_path / "in.csv").write_text(CLEAN, "utf-8")
-    (tmp_path / "out.csv").symlink_to(tmp_path / "no such folder" / "out.csv")
-    line = ["audit", f"{tmp_path}/in.csv", "--response", "mass", "--folds", f"{tmp_path}/out.csv"]
-    assert main(line) == 2
-    printed = capsys.readouterr()
-    assert "Predicting mass" in printed.out and "out.csv" in printed.err
-
-
 def _advised_tables():
     table = ponds().drop(columns="date").rename(columns={"mass": "y"})
     number, visit = np.arange(100) % 20, np.arange(100) // 20

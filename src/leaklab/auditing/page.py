@@ -13,7 +13,6 @@ from . import display, layout
 from .figures import distance_figure, reach_figure
 from .reach import Reach
 from .results import FirstSplit, Results, Score
-from .saving import GENERATOR
 
 _FOLDS_DRAWN = 6
 _OWN_MEAN = " Its R² is measured against its own mean, and so is often far below the pooled one."
@@ -25,7 +24,8 @@ def as_page(report: Results) -> str:
     style = Path(__file__).with_suffix(".css").read_text("utf-8")
     title = escape(f"Audit of {report.response}")
     parts = [
-        f'<!doctype html><html lang="en"><head><meta charset="utf-8">{GENERATOR}',
+        '<!doctype html><html lang="en"><head><meta charset="utf-8">',
+        '<meta name="generator" content="leaklab audit">',
         f'<meta http-equiv="Content-Security-Policy" content="{_POLICY}">',
         '<meta name="viewport" content="width=device-width, initial-scale=1">',
         f"<title>{title}</title><style>:root{{{colours}}}{style}</style></head>",

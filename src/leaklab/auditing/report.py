@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from .layout import as_text
 from .results import Results
-from .saving import OUTPUTS
+from .saving import save
 
 if TYPE_CHECKING:
     import plotnine
@@ -17,7 +17,7 @@ class Report(Results):
     `to_dict()` gives it as plain data, as `leaklab audit --json` prints it. `figure()` draws the
     scores with plotnine. `write_html(path)` saves it as one page, with pictures of the folds and
     the methods paragraph. `write_folds(path)` and `write_predictions(path)` save those tables as
-    CSV. Each overwrites only an earlier file of its own kind.
+    CSV. Each replaces only a file that leaklab wrote there, and that nobody has changed.
 
     Attributes:
         scores: A `Score` for each scheme: `scheme`, `columns`, `question`, `score`, `baseline`,
@@ -45,15 +45,15 @@ class Report(Results):
         return score_figure(self)
 
     def write_folds(self, path: str | Path) -> None:
-        OUTPUTS["folds"].write(self.folds, path, self.inputs)
+        save("folds", self.folds, path, self.inputs)
 
     def write_predictions(self, path: str | Path) -> None:
-        OUTPUTS["predictions"].write(self.predictions, path, self.inputs)
+        save("predictions", self.predictions, path, self.inputs)
 
     def write_html(self, path: str | Path) -> None:
         from .page import as_page
 
-        OUTPUTS["html"].write(as_page(self), path, self.inputs)
+        save("html", as_page(self), path, self.inputs)
 
     def __repr__(self) -> str:
         return as_text(self)

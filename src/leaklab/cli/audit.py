@@ -6,8 +6,10 @@ from pathlib import Path
 from typing import Any
 
 from .arguments import OPTIONS, add_options
+from .printing import show
 
 _LISTS = ["predictors", "exclude", "include", "group", "categorical", "horizon", "gap"]
+_OUTPUTS = ["folds", "predictions", "html"]
 
 
 def add_parser(commands: Any) -> None:
@@ -38,16 +40,16 @@ def run(options: dict[str, Any], parser: argparse.ArgumentParser) -> int:
     as_json = options.pop("json")
     # Loaded only now, so that --help and usage errors come at once.
     from ..auditing.run import audit
-    from ..auditing.saving import OUTPUTS
+    from ..auditing.saving import check_output
 
-    paths = {kind: path.expanduser() for kind in OUTPUTS if (path := options.pop(kind))}
+    paths = {kind: path.expanduser() for kind in _OUTPUTS if (path := options.pop(kind))}
     if len({path.resolve() for path in paths.values()}) < len(paths):
         raise ValueError("Give each of --folds, --predictions and --html a file of its own.")
     inputs = [Path(name).expanduser() for name in (options["table"], options["predict_at"]) if name]
     for kind, path in paths.items():
-        OUTPUTS[kind].check(path, inputs)
+        check_output(kind, path, inputs)
     report = audit(**options)
-    print(json.dumps(report.to_dict(), indent=2) if as_json else report, flush=True)
+    show(json.dumps(report.to_dict(), indent=2) if as_json else report)
     for kind, path in paths.items():
         getattr(report, f"write_{kind}")(path)
     return 0
