@@ -8,11 +8,14 @@ import pytest
 from hypothesis import settings
 from threadpoolctl import threadpool_limits
 
-from tools.pages import ROOT, SITE
+from tests.lessons import environments
+from tools.pages import BUILD, ROOT, SITE
 
 pytest.register_assert_rewrite("tests.lessons.bands", "tests.lessons.printed")
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
+# With it, each script in a new environment would compile pandas and scikit-learn again.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 
 
 def pytest_addoption(parser):
@@ -39,14 +42,28 @@ def needs_r():
 
 @pytest.fixture(scope="session")
 def site():
-    assert (SITE / "index.html").exists(), "build the site first: python make.py site"
+    assert (SITE / "index.html").exists(), "build the site first: python3 make.py site"
     return SITE
+
+
+def unpacked(path, folder):
+    with zipfile.ZipFile(path) as archive:
+        archive.extractall(folder)
+    return folder
 
 
 @pytest.fixture(scope="session")
 def bundle(site, tmp_path_factory):
     """The reader's zip, unpacked away from the checkout."""
-    folder = tmp_path_factory.mktemp("notebooks é")
-    with zipfile.ZipFile(site / "notebooks.zip") as archive:
-        archive.extractall(folder)
-    return folder
+    return unpacked(site / "notebooks.zip", tmp_path_factory.mktemp("notebooks é"))
+
+
+@pytest.fixture(scope="session")
+def class_bundle(site, tmp_path_factory):
+    return unpacked(site / "notebooks-for-class.zip", tmp_path_factory.mktemp("class é"))
+
+
+@pytest.fixture(scope="session")
+def readers_python(bundle):
+    """An environment with the zips' requirements.txt and nothing else."""
+    return environments.shared(BUILD / "readers-env", bundle / "requirements.txt")

@@ -1,6 +1,9 @@
 """Run a notebook as a reader would, and hold any executed notebook to silence."""
 
+import os
 import re
+import sys
+from collections.abc import Mapping
 from pathlib import Path
 
 from nbclient import NotebookClient
@@ -14,8 +17,14 @@ _PROGRESS = re.compile(r"^(leaklab: testing|leaklab: run|Matplotlib is building)
 _COLOUR_CODE = re.compile(r"\x1b\[[0-9;]*m")
 
 
-def run_notebook(notebook: NotebookNode, folder: Path, name: str) -> NotebookNode:
-    """Execute every cell with `folder` as the working directory."""
+def run_notebook(
+    notebook: NotebookNode,
+    folder: Path,
+    name: str,
+    python: Path = Path(sys.executable),
+    variables: Mapping[str, str] = os.environ,
+) -> NotebookNode:
+    """Execute every cell in that Python, with `folder` as the working directory."""
     client = NotebookClient(
         notebook,
         timeout=1800,
@@ -23,8 +32,11 @@ def run_notebook(notebook: NotebookNode, folder: Path, name: str) -> NotebookNod
         resources={"metadata": {"path": str(folder)}},
         extra_arguments=["--log-level=ERROR"],
     )
+    kernel = client.create_kernel_manager().kernel_spec
+    assert kernel
+    kernel.argv = [str(python), "-m", "ipykernel_launcher", "-f", "{connection_file}"]
     try:
-        client.execute()
+        client.execute(env=dict(variables))
     except (CellExecutionError, CellTimeoutError, DeadKernelError) as error:
         raise BuildError(f"{name} failed.\n{_COLOUR_CODE.sub('', str(error))}") from None
     return without_warnings(notebook, name)

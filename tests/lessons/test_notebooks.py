@@ -1,9 +1,10 @@
 import re
 import subprocess
 import sys
-import zipfile
+from functools import partial
 from itertools import pairwise
 from pathlib import Path
+from zipfile import ZipFile
 
 import nbformat
 import pandas as pd
@@ -12,6 +13,7 @@ import yaml
 
 from leaklab.auditing.results import LESSONS as NAMED_LESSONS
 from leaklab.course.kept_runs import COLUMNS
+from tests.lessons.environments import activated
 from tests.lessons.labs import check_lab
 from tests.lessons.printed import Printed, check_band, check_figures, check_notebook, claims_of
 from tools.bands import KEY, read_bands, reseed
@@ -36,8 +38,25 @@ def download(bundle, lesson):
     return nbformat.read(bundle / f"{lesson}.ipynb", as_version=4)
 
 
+@pytest.fixture
+def run(readers_python):
+    return partial(run_notebook, python=readers_python, variables=activated(readers_python))
+
+
+def test_notebooks_have_the_leaklab_in_the_zip_and_nothing_of_the_projects(run, bundle):
+    code = """
+import importlib.metadata, importlib.util, os, shutil
+import leaklab
+assert os.path.relpath(leaklab.__path__[0]) == "leaklab"
+assert not list(importlib.metadata.distributions(name="leaklab")) and not shutil.which("leaklab")
+assert not any(map(importlib.util.find_spec, ["pytest", "pyarrow", "tools"]))
+assert importlib.util.find_spec("jupyterlab")
+"""
+    run(nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(code)]), bundle, "The check")
+
+
 @pytest.mark.parametrize("lesson", LESSONS)
-def test_notebook_prints_numbers_inside_its_bands(lesson, bundle, request):
+def test_notebook_prints_numbers_inside_its_bands(lesson, run, bundle, request):
     notebook = download(bundle, lesson)
     for cell in notebook.cells:
         cell.get("outputs", []).clear()
@@ -47,7 +66,7 @@ def test_notebook_prints_numbers_inside_its_bands(lesson, bundle, request):
     for exercise in exercises:
         after = [cell.source for cell in notebook.cells].index(exercise.solution.strip()) + 1
         notebook.cells.insert(after, nbformat.v4.new_code_cell(exercise.check))
-    check_notebook(lesson, run_notebook(notebook, bundle, lesson))
+    check_notebook(lesson, run(notebook, bundle, lesson))
     verdicts = [c.outputs[0].text for c in notebook.cells if CHECK in c.source]
     assert [text.partition(".")[0] for text in verdicts] == ["Not yet", "Right"] * len(exercises)
 
@@ -61,9 +80,9 @@ def test_published_outputs_are_inside_the_bands_too(lesson, bundle, site):
 
 
 @pytest.mark.parametrize("lesson", ROUTES)
-def test_moving_the_leak_into_the_repair_breaks_a_band(lesson, bundle):
+def test_moving_the_leak_into_the_repair_breaks_a_band(lesson, run, class_bundle):
     repair, leak = claims_of(lesson).LEAK
-    notebook = reseed(download(bundle, lesson), 1, factor=0.2)
+    notebook = reseed(download(class_bundle, lesson), 1, factor=0.2)
     code = [cell for cell in notebook.cells if cell.cell_type == "code"]
     # The first table of results is enough to show it.
     last = next(at for at, cell in enumerate(code) if "'results': [{" in str(cell.outputs))
@@ -74,7 +93,7 @@ def test_moving_the_leak_into_the_repair_breaks_a_band(lesson, bundle):
     # A lab's picture needs the repair to be what it says.
     for cell in notebook.cells:
         cell.source = cell.source.partition("\nscore_lab(")[0]
-    printed = Printed(run_notebook(notebook, bundle, lesson))
+    printed = Printed(run(notebook, class_bundle, lesson))
     with pytest.raises(AssertionError, match=r"leak_free.*outside its band"):
         for band in read_bands(lesson).itertuples():
             if tuple(band[1:5]) in printed.cells:
@@ -133,19 +152,33 @@ def test_notebook_reads_cleanly_in_jupyter(lesson, bundle):
     assert not re.search(r"site-packages|/tmp/|ipykernel_\d", text)
 
 
-def test_the_class_zip_has_starters_and_no_solutions(site, bundle, tmp_path):
-    with zipfile.ZipFile(site / "notebooks-for-class.zip") as archive:
-        archive.extractall(tmp_path)
-    assert {p.name for p in tmp_path.iterdir()} >= {"leaklab", "requirements.txt", "results.csv"}
+def test_the_zips_differ_only_in_their_notebooks(site):
+    """So what runs beside one zip's files runs beside the other's."""
+
+    def contents(name):
+        with ZipFile(site / name) as archive:
+            return {f: f.endswith(".ipynb") or archive.read(f) for f in archive.namelist()}
+
+    files = contents("notebooks.zip")
+    assert files == contents("notebooks-for-class.zip")
+    assert set(files) >= {"leaklab/__init__.py", "README.md", "requirements.txt", "results.csv"}
+    assert b"-e" not in files["requirements.txt"].split()
+
+
+def test_a_class_can_audit_its_own_data(run, class_bundle):
+    run(download(class_bundle, "your-data"), class_bundle, "your-data")
+
+
+def test_the_class_zip_has_starters_and_no_solutions(bundle, class_bundle):
     for page in lessons():
-        cells = [cell.source for cell in download(tmp_path, page.name).cells]
+        cells = [cell.source for cell in download(class_bundle, page.name).cells]
         assert "#### Solution" not in cells
         assert not {code.strip() for code in page.code_in("answer")} & set(cells)
         assert {exercise.starter.strip() for exercise in page.exercises} <= set(cells)
         assert cells == [c.source for c in download(bundle, page.name).cells if not is_solution(c)]
     # No cell that is left may use a name that only a solution defined.
     undefined = [sys.executable, "-m", "ruff", "check", "--isolated", "--select=F821"]
-    subprocess.run([*undefined, *tmp_path.glob("*.ipynb")], check=True)
+    subprocess.run([*undefined, *class_bundle.glob("*.ipynb")], check=True)
 
 
 def test_results_file_has_every_banded_result_once(site, bundle):
