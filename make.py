@@ -22,7 +22,7 @@ QUARTO_OLDEST = (1, 9)
 # conda-forge's Quarto finds its parts only once its environment's own scripts have run.
 CONDA_LAUNCHER = """#!/bin/sh
 CONDA_PREFIX={prefix}
-[ -e "$CONDA_PREFIX/installed" ] || {{ echo "Run python make.py setup" >&2; exit 1; }}
+[ -e "$CONDA_PREFIX/installed" ] || {{ echo "Run python3 make.py setup" >&2; exit 1; }}
 for script in "$CONDA_PREFIX"/etc/conda/activate.d/*.sh; do . "$script"; done
 # Those scripts give a wrong path for the fast HTML parser.
 export QUARTO_DENO_DOM="$DENO_DOM_PLUGIN"

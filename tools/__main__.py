@@ -54,7 +54,7 @@ def main(task: str, *arguments: str) -> None:
         case "bands", (name,):
             write_bands(find_page(name))
         case _:
-            raise BuildError(f"Wrong arguments for {task}: see python make.py --help.")
+            raise BuildError(f"Wrong arguments for {task}: see python3 make.py --help.")
 
 
 if __name__ == "__main__":

@@ -109,7 +109,7 @@ def check_notebook(lesson, notebook):
         if band.source == "independent":
             assert printed.cells[tuple(band[1:5])][1] >= 1000, "too few replicates"
     unbanded = set(printed.cells) - set(bands[KEY].itertuples(index=False, name=None))
-    assert not unbanded, f"no bands for {sorted(unbanded)}: run python make.py bands {lesson}"
+    assert not unbanded, f"no bands for {sorted(unbanded)}: run python3 make.py bands {lesson}"
     claims.check(printed)
 
 
