@@ -27,7 +27,7 @@ jobs:
           python-version: "3.x"
       - name: Allow the long paths inside quarto-cli
         if: runner.os == 'Windows'
-        run: reg add HKLM\SYSTEM\CurrentControlSet\Control\FileSystem /v LongPathsEnabled /t REG_DWORD /d 1 /f
+        run: reg add 'HKLM\SYSTEM\CurrentControlSet\Control\FileSystem' /v LongPathsEnabled /t REG_DWORD /d 1 /f
       - name: Install a browser
         run: |
           python -m pip install playwright
