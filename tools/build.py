@@ -10,9 +10,11 @@ from pathlib import Path
 
 import yaml
 
+from leaklab import __version__
 from leaklab.course.kept_runs import is_current, shared_sources
 
 from .pages import BUILD, ROOT, SITE, BuildError, Page
+from .releases import available
 
 _STAMP = BUILD / "site-started"
 _CHATTER = re.compile(
@@ -24,7 +26,7 @@ _SOURCES = ["*.qmd", "*.bib", "*.svg", "_quarto.yml", "tutorials/*.qmd", "assets
 def quarto() -> str:
     """Quarto's own programs are told where it is; any other finds it on PATH."""
     if not (found := shutil.which("quarto", path=os.environ.get("QUARTO_BIN_PATH"))):
-        raise BuildError("Quarto is not on PATH. python make.py site installs it.")
+        raise BuildError("Quarto is not on PATH. python3 make.py site installs it.")
     return found
 
 
@@ -47,6 +49,7 @@ def render(folder: Path, *pages: str) -> None:
 
 def build_site() -> None:
     """Only a finished build replaces the last one."""
+    available(ROOT, __version__)  # Better to fail now than after the simulations.
     started, draft = time.time(), BUILD / "site"
     render(draft)
     shutil.rmtree(SITE, ignore_errors=True)

@@ -27,8 +27,14 @@ _CODE_CELL = re.compile(r"^```\{python\}\n(.*?)\n```$", re.MULTILINE | re.DOTALL
 OPTION = re.compile(r"^#\| ?(.*)\n", re.MULTILINE)
 INLINE = re.compile(r"`\{python\} ([^`]+)`")
 CHECK = "with checked():"
-WHEEL = f"leaklab-{__version__}-py3-none-any.whl"
 WHEEL_MARK = "LEAKLAB_WHEEL"
+
+
+def wheel_name(version: str) -> str:
+    return f"leaklab-{version}-py3-none-any.whl"
+
+
+WHEEL = wheel_name(__version__)
 
 
 def wheel_address() -> str:

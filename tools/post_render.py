@@ -11,11 +11,13 @@ sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 
 import nbformat
 
+from leaklab import __version__
 from leaklab.course.kept_runs import run_of
 from tools.downloads import write_bundle, write_notebook
 from tools.finish import finish_page, shrink_figures, trim_icons
 from tools.notebooks import without_warnings
 from tools.pages import ROOT, BuildError, Page, all_pages
+from tools.releases import write_earlier_wheels
 from tools.runtime import runtime
 
 
@@ -42,6 +44,7 @@ def main() -> None:
     if os.environ.get("QUARTO_PROJECT_RENDER_ALL"):
         trim_icons(site)
         write_bundle(site)
+        write_earlier_wheels(ROOT, __version__, site)
 
 
 if __name__ == "__main__":
