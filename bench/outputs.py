@@ -15,6 +15,21 @@ rng = np.random.default_rng(0)
 X, cells = rng.normal(size=({rows}, 20)), rng.normal(size=(100 * {rows}, 20))
 leaklab.applicability(X, cells, list(KFold(5).split(X)))
 """
+_BY_GROUP = """
+import numpy as np, leaklab
+rng, site = np.random.default_rng(0), np.arange({rows}) // 5
+X = rng.normal(size=({rows}, 5))[site] + rng.normal(0, 0.1, ({rows}, 5))
+leaklab.applicability(X, rng.normal(size=({rows}, 5)), groups=site)
+"""
+_LABELLED = """
+import numpy as np, pandas as pd, leaklab
+rng, soils = np.random.default_rng(0), np.array([f"soil {{n}}" for n in range(150)], dtype=object)
+X, cells = (
+    pd.DataFrame(rng.normal(size=(rows, 5))).assign(soil=soils[np.arange(rows) % 150])
+    for rows in (1000, 100 * {rows})
+)
+leaklab.applicability(X, cells)
+"""
 _CROSSED = """
 import numpy as np, leaklab
 X = np.random.default_rng(0).integers([30, {rows}], size=(100 * {rows}, 2))
@@ -51,4 +66,6 @@ def main() -> None:
         with tempfile.TemporaryDirectory() as folder:
             audits(rows, Path(folder))
         report(f"applicability at {100 * rows:,} cells", "-c", _APPLICABILITY.format(rows=rows))
+        report(f"applicability by {rows // 5:,} groups", "-c", _BY_GROUP.format(rows=rows))
+        report(f"150 labels at {100 * rows:,} cells", "-c", _LABELLED.format(rows=rows))
         report(f"ForwardFolds by group, {100 * rows:,} rows", "-c", _CROSSED.format(rows=rows))

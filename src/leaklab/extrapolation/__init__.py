@@ -1,0 +1,5 @@
+"""Where a validated score applies."""
+
+from .area import Applicability, applicability
+
+__all__ = ["Applicability", "applicability"]
