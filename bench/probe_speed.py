@@ -4,6 +4,7 @@ import sys
 import tempfile
 import time
 import tracemalloc
+from contextlib import chdir
 from pathlib import Path
 
 import pandas as pd
@@ -85,19 +86,38 @@ def time_command(table: pd.DataFrame) -> None:
     with tempfile.TemporaryDirectory() as folder:
         path, log = Path(folder) / "survey.csv", Path(folder) / "seconds.txt"
         table.to_csv(path, index=False)
+        log.touch()
         total, megabytes = measure(
             *["-m", "leaklab", "probe", str(path), "--response", "y", "--group", "site"],
-            *["--jobs", "1", "--", sys.executable, "-S", "-c", _STOPWATCH, str(log)],
+            *["--jobs", "1", "--writable", str(log)],
+            *["--", sys.executable, "-S", "-c", _STOPWATCH, str(log)],
             *[sys.executable, "-c", _SCRIPT, "{table}", "{predictions}"],
         )
         reruns = [float(line) for line in log.read_text().split()]
     report(f"command, {len(table):,} rows", total, reruns, megabytes)
 
 
+def large_project(folder: Path) -> None:
+    """8 GB of rasters, which take no room on the disk, and 30,000 small files."""
+    for name, count in [("scripts", 200), ("photos", 10_000), (".git", 10_000), ("env", 10_000)]:
+        (folder / name).mkdir()
+        for number in range(count):
+            (folder / name / str(number)).write_text("0" * 2000)
+    (folder / "env/pyvenv.cfg").touch()
+    for number in range(20):
+        with (folder / f"layer{number}.tif").open("wb") as raster:
+            raster.truncate(400_000_000)
+
+
 def main() -> None:
     print(f"Probing an honest analysis of {COLUMNS} predictors, one run at a time:")
     print(f"{'runs':>33}{'their time':>11}{'probe':>11}{'overhead':>10}{'peak':>11}")
-    for measure_probe in (time_function, time_command):
-        for rows in (SMALL, 10_000, 100_000):
-            measure_probe(survey(rows, COLUMNS))
+    with tempfile.TemporaryDirectory() as folder, chdir(folder):
+        for measure_probe in (time_function, time_command):
+            for rows in (SMALL, 10_000, 100_000):
+                measure_probe(survey(rows, COLUMNS))
+        print("In a folder of 8 GB and 30,000 files:")
+        large_project(Path(folder))
+        for measure_probe in (time_function, time_command):
+            measure_probe(survey(SMALL, COLUMNS))
     print("The function's peak is what it and the analysis allocate. The command's is its process.")

@@ -12,8 +12,10 @@ import psutil
 import pytest
 
 from leaklab.auditing.options import Options
+from leaklab.probing.command import probe_command
 from leaklab.probing.file_copy import FileCopier
-from leaklab.probing.predictions import Coder, from_saved
+from leaklab.probing.predictions import Coder
+from leaklab.probing.saved_predictions import from_saved
 from leaklab.probing.subject import read_subject
 from leaklab.probing.verdict import ProbeError
 from leaklab.reading.files import read_source
@@ -71,13 +73,19 @@ def test_exit_code_and_json(who, status, tmp_path):
         (SCRIPT.replace("sys.argv[1]", "'my plots.csv'").replace("WHO", "at"), "did not react"),
         (SCRIPT.replace("at + 1", "order.index(at)").replace("WHO", "at"), "do not line up"),
         (SCRIPT.replace("at + 1", "at").replace("WHO", "at"), "counted from 1"),
+        (
+            SCRIPT.replace("WHO", "at")
+            + "assert rows == list(csv.DictReader(open('my plots.csv')))",
+            "runs on the real table, and fails only",
+        ),
+        ("print('x' * 10**7); raise SystemExit('the end')", "on the real table. It said:\nxx"),
         (SCRIPT.replace("row,predicted", "id,fit").replace("WHO", "at"), "'id', 'fit'"),
     ],
-    ids=range(6),
+    ids=range(8),
 )
 def test_it_exits_with_2_when_it_cannot_tell(script, cause, tmp_path):
     code, out, said = finish(start(tmp_path, script, "--json"), tmp_path)
-    assert code == 2 and cause in said and "Traceback" not in said
+    assert code == 2 and cause in said and "leaklab/" not in said and len(said) < 30_000
     assert json.loads(out)["leaks"] is None
 
 
@@ -87,10 +95,13 @@ def test_an_interruption_leaves_no_process_or_file(name, tmp_path):
     script = (
         "import os, subprocess, tempfile\ntempfile.mkstemp()\n"
         "child = subprocess.Popen(['sleep', '600'])\n"
-        "open(f'{os.getpid()}-{child.pid}.started', 'w')\nchild.wait()"
+        f"open(rf'{tmp_path}/marks/{{os.getpid()}}-{{child.pid}}.started', 'w')\nchild.wait()"
     )
-    process = start(tmp_path, script, "--jobs", "2")
-    while len(started := list(tmp_path.glob("*.started"))) < 2:
+    real = "if open(sys.argv[1]).read() == open('my plots.csv').read(): out.close(), sys.exit()\n"
+    (tmp_path / "marks").mkdir()
+    script = SCRIPT.replace("WHO", "at") + real + script
+    process = start(tmp_path, script, "--jobs", "2", "--writable", "marks")
+    while len(started := list(tmp_path.glob("marks/*.started"))) < 2:
         assert process.poll() is None
         time.sleep(0.05)
     children = [psutil.Process(int(pid)) for path in started for pid in path.stem.split("-")]
@@ -131,8 +142,8 @@ def test_rows_are_counted_as_r_and_pandas_count_them(tmp_path):
     assert positions.tolist() == pd.read_csv(path)["week"].fillna(-1).tolist()
 
 
-def read(columns):
-    table = pd.DataFrame({"x": np.sin(np.arange(20)), "y": ["no", "yes"] * 10})
+def read(columns, classes=("no", "yes")):
+    table = pd.DataFrame({"x": np.sin(np.arange(20)), "y": classes * 10})
     subject = read_subject(read_source(table, "y"), Options(table, "y"))
     output = from_saved(pd.DataFrame(columns), np.arange(20), subject)
     return Coder(subject).predicted(output)[subject.record][:2].tolist()
@@ -158,3 +169,27 @@ def test_repeats_are_averaged_and_probabilities_preferred_to_labels():
 def test_the_predictions_of_several_candidates_are_not_averaged(columns):
     with pytest.raises(ProbeError, match="several candidate models"):
         read(columns)
+
+
+@pytest.mark.parametrize("classes", [("lower", "upper"), ("lower_shore", "upper_shore")])
+def test_classes_may_be_named_like_the_ends_of_an_interval(classes):
+    chances = {f".pred_{classes[0]}": [0.8, 0.1], f".pred_{classes[1]}": [0.2, 0.9]}
+    ends = {f".pred_lower_{name}": 0.0 for name in classes}
+    assert read({".row": [1, 2], "y": classes} | chances | ends, classes) == [0.2, 0.9]
+
+
+def test_the_program_that_starts_is_the_one_that_was_found(monkeypatch):
+    """Windows would start another, and so would a relative PATH from the scratch folder."""
+    monkeypatch.setattr("shutil.which", lambda name: sys.executable)
+    plots().to_csv("plots.csv", index=False)
+    script = ["no-such-python", "-S", "-c", SCRIPT.replace("WHO", "at"), "{table}", "{predictions}"]
+    assert probe_command(script, Options("plots.csv", "y"), None, 2, []).leaks
+
+
+@pytest.mark.parametrize("number", ["''", "at + 81"])
+def test_scored_rows_that_are_not_in_the_table_are_a_finding(number, tmp_path):
+    added = f"    for at in range(21): print({number}, 1.5, sep=',', file=out)"
+    script = SCRIPT.replace("WHO", "before") + added
+    code, out, _ = finish(start(tmp_path, script, "--json"), tmp_path)
+    [finding] = json.loads(out)["findings"]
+    assert (code, finding["kind"], finding["echo"]) == (1, "added", pytest.approx(0.21))

@@ -8,6 +8,7 @@ import traceback
 from typing import Any
 
 from .arguments import OPTIONS, add_options
+from .printing import show
 
 _SHARED = [
     "--response",
@@ -32,8 +33,9 @@ def add_parser(commands: Any) -> None:
         description="Run your script on copies of FILE with the responses nudged, and see whether "
         "its held-out predictions follow. The script reads the path given as {table}, and saves a "
         "CSV at {predictions}: either `row` (from 1) and `predicted`, or tidymodels' "
-        "collect_predictions() or caret's $pred as they are. Exits with 0 if nothing showed, 1 for "
-        "a leak, and 2 if it could not tell or could not run.",
+        "collect_predictions(), caret's $pred or mlr3's $prediction() as they are. Each run is in "
+        "a scratch copy of the current folder. Exits with 0 if nothing showed, 1 for a leak, and 2 "
+        "if it could not tell or could not run.",
         epilog="Example: leaklab probe chicks.csv --response ticks --group brood -- Rscript "
         "analysis.R {table} {predictions}",
     )
@@ -47,8 +49,14 @@ def add_parser(commands: Any) -> None:
             "type": int,
             "metavar": "N",
             "default": min(os.cpu_count() or 1, _MOST_JOBS_BY_DEFAULT),
-            "help": "runs at once (default: the cores, up to 4). Give 1 if the script writes "
-            "files of its own and reads them back",
+            "help": "runs at once (default: the cores, up to 4)",
+        },
+        "--writable": {
+            "action": "append",
+            "default": [],
+            "metavar": "PATH",
+            "help": "a place outside the scratch copy that the script may write to, such as a "
+            "cache. It will hold results from false responses",
         },
         "--json": {"action": "store_true", "help": "print the verdict as JSON"},
         "--seed": {"type": int, "default": 0, "help": "for the nudges (default 0)"},
@@ -62,7 +70,8 @@ def add_parser(commands: Any) -> None:
 
 
 def run(options: dict[str, Any], parser: argparse.ArgumentParser) -> int:
-    command, runs, jobs, as_json = map(options.pop, ["script", "runs", "jobs", "json"])
+    own = ["script", "runs", "jobs", "writable", "json"]
+    command, runs, jobs, writable, as_json = map(options.pop, own)
     if not command:
         parser.error("give your script's command after --")
     if jobs < 1:
@@ -75,14 +84,14 @@ def run(options: dict[str, Any], parser: argparse.ArgumentParser) -> int:
     from ..probing.command import probe_command
 
     try:
-        result = probe_command(command, Options.checked(**options), runs, jobs)
+        result = probe_command(command, Options.checked(**options), runs, jobs, writable)
     except Exception as error:
         if as_json:
-            print(json.dumps({"leaks": None, "findings": [], "error": str(error)}, indent=2))
+            show(json.dumps({"leaks": None, "findings": [], "error": str(error)}, indent=2))
         if isinstance(error, ValueError | OSError):
             raise
         # Python's own exit code for a crash is 1, which here would mean a leak.
         traceback.print_exc()
         return 2
-    print(json.dumps(result.to_dict(), indent=2) if as_json else result, flush=True)
+    show(json.dumps(result.to_dict(), indent=2) if as_json else result)
     return int(result.leaks)

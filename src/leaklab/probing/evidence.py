@@ -24,11 +24,16 @@ OUT_OF_LINE = (
     "each prediction with that number."
 )
 RENUMBER = (
-    "tidymodels and caret count only the rows that they were given. After reading the table, add "
-    "d$row <- seq_len(nrow(d)), and keep that column out of the model. Before saving, write "
-    "p$.row <- used$row[p$.row], or the same with rowIndex, where `used` is the table that was "
-    "resampled."
+    "{library} counts only the rows that it was given. After reading the table, add "
+    "d$row <- seq_len(nrow(d)), and keep that column out of the model. Before saving the "
+    "predictions `p`, write {line}."
 )
+RENUMBERING = {
+    "tidymodels": "p$.row <- res$splits[[1]]$data$row[p$.row], where `res` is the result of "
+    "fit_resamples() or last_fit()",
+    "caret": "p$rowIndex <- used$row[p$rowIndex], where `used` is the table given to train()",
+    "mlr3": "p$row_ids <- used$row[p$row_ids], where `used` is the table given to the task",
+}
 ADD_OBSERVED = (
     "If that is already so, add a column `observed`, with each row's response as the script saw "
     "it, which settles the matter."
@@ -46,8 +51,10 @@ class Evidence:
     scale: str = ""
     # What differed between two runs on the very same table, if that has been tried.
     repeated: Change | None = None
-    # Whether a library put each prediction beside its observed value, which a script can botch.
-    from_library: bool = False
+    # The library, if any, that put each prediction beside its observed value. A script can err.
+    library: str = ""
+    # For each nudged run, how many predictions were for rows in the table, and for other rows.
+    scored: list[tuple[int, int]] = field(default_factory=list)
 
     def __post_init__(self) -> None:
         self._coder = Coder(self.subject)
@@ -65,15 +72,23 @@ class Evidence:
     def rows(self) -> int:
         return int(self.subject.sizes[self._tested].sum())
 
+    @property
+    def added(self) -> Echo | None:
+        """The share of the scored rows that are not in the table, over the runs; None if none."""
+        shares = [added / (known + added) for known, added in self.scored]
+        if not any(shares):
+            return None
+        return Echo("added", None, float(np.mean(shares)), min(shares), max(shares), leaks=True)
+
     def add_nudged(self, pair: Pair, outputs: list[Output]) -> None:
         predicted = [self._predicted(output) for output in outputs]
         for values in predicted:
             self._total += np.nan_to_num(values)
             self._count += ~np.isnan(values)
+        self.scored += [(len(output.predicted_rows), output.added) for output in outputs]
         if self._y is None:
-            given = outputs[0].predicted.notna().any(axis="columns").to_numpy()
-            self.from_library = outputs[0].from_library
-            self._named = np.unique(outputs[0].rows[given])
+            self.library = outputs[0].library
+            self._named = np.unique(outputs[0].predicted_rows)
             self._y, self.scale = self._scaled(pair, predicted)
         change = self._change(pair, predicted)
         self._check_observed(change, outputs)
@@ -116,7 +131,7 @@ class Evidence:
     def direction_on_trust(self) -> int:
         """When no signal showed row by row, the script's observed values or its dates may do."""
         direction = controls.direction(self.planted, self.nudged, self.repeated)
-        if self.observed_direction and (direction or self.from_library):
+        if self.observed_direction and (direction or self.library):
             return direction or self.observed_direction
         if direction:
             self._check_order()
@@ -186,10 +201,11 @@ class Evidence:
         if abs(agreement) >= 0.8:
             self.observed_direction = int(np.sign(agreement))
         elif not self.observed_direction:
+            line = RENUMBERING.get(self.library)
             raise ProbeError(
                 "The rows do not line up: the observed values that were saved are not those of "
                 "the rows that they are numbered with. "
-                + (RENUMBER if self.from_library else OUT_OF_LINE)
+                + (RENUMBER.format(library=self.library, line=line) if line else OUT_OF_LINE)
             )
 
     def echoes(self, direction: int, level: float) -> list[tuple[Echo, float]]:

@@ -1,19 +1,31 @@
 """Probe an analysis that is a Python function."""
 
+import multiprocessing
+import os
+import tempfile
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
-from joblib import Parallel, delayed
+from joblib.externals.loky import get_reusable_executor
+from sklearn.utils.parallel import Parallel, delayed
 
 from ..arrays import Integers
 from ..auditing.options import Options
 from ..reading.frames import as_frame, read_frame
 from ..reading.source import MOST_ROWS
-from .predictions import Output, from_returned
+from .named_paths import texts_of
+from .predictions import Output
+from .returned_predictions import from_returned
+from .scratch import USE_RELATIVE_PATHS, Scratch
 from .subject import read_subject
-from .trial import Trial, check_arguments
-from .verdict import Probe
+from .trial import ONLY_NUDGED, Trial, check_arguments
+from .verdict import Probe, ProbeError
+from .write_guard import OutsideWriteError, guarded
 
 
 def probe(
@@ -27,6 +39,7 @@ def probe(
     seed: int = 0,
     n_jobs: int | None = None,
     day_first: bool | None = None,
+    writable: str | Path | Sequence[str | Path] = (),
     progress: bool = True,
 ) -> Probe:
     """Test whether a held-out response can move its own prediction, in a whole analysis.
@@ -34,11 +47,17 @@ def probe(
     It nudges every response up or down, reruns the analysis, and sees whether the held-out
     predictions follow. In an honest validation they cannot.
 
+    Each run is in a scratch copy of the working folder, and Python's writes outside it are refused.
+    The first and the last run are on the real table, so a model that the function keeps in memory
+    ends up fitted to the real responses. What it appends to a list, a database or a file that is
+    already open will include results from false ones.
+
     Args:
         analysis: A function that takes the table, does every step from the raw columns on, and
             returns each row's held-out prediction: a number, a label, or the probabilities of the
             classes in sorted order. Return them in the table's order, with NaN for untested rows,
-            or as a Series with the table's index. A data frame with the columns `predicted` and
+            or as a Series with the table's index. If it also scores rows that it added, as by
+            oversampling, put those last. A data frame with the columns `predicted` and
             `observed` lets the probe check every row. It may transform the response, stratify, or
             set no seed.
         table: A pandas or polars data frame. The analysis gets copies of it, which differ only
@@ -48,11 +67,13 @@ def probe(
         time: The column of dates, if the model is for forecasts. A prediction must not follow
             later rows.
         runs: How many nudged tables to run, unless a leak is certain sooner. By default 40, and
-            up to 160 if a leak looks likely. From 2 to 12 more runs check that the analysis
-            really reads the table, and that its rows line up.
+            up to 160 if a leak looks likely. From 4 to 14 more runs check that the analysis
+            works, that it really reads the table, and that its rows line up.
         seed: For the nudges.
         n_jobs: How many runs at once, as in scikit-learn. The result does not depend on it.
         day_first: Whether 03/04 is in April, if the dates leave it unclear.
+        writable: Files or folders outside the scratch copy that the analysis may write to, such
+            as a cache. They will hold results from false responses.
         progress: Whether to show the time left, on standard error.
 
     Returns:
@@ -98,24 +119,72 @@ def probe(
         raise ValueError(f"The response {response!r} must be a column, not part of the index.")
     index = table.index if is_pandas else as_frame(table).index
 
-    with Parallel(n_jobs, return_as="generator") as parallel:
+    writable = [writable] if isinstance(writable, str | Path) else writable
 
-        def run_all(donors: list[Integers]) -> Iterator[Output]:
-            jobs = (delayed(_run)(analysis, table, table.shape[1] + at, rows) for rows in donors)
-            for returned in parallel(jobs):
-                yield from_returned(returned, index, subject)
+    with tempfile.TemporaryDirectory(prefix="leaklab-") as base:
+        scratch = Scratch(Path(base), False, texts_of(analysis), writable)
+        run = _Rerun(analysis, table, table.shape[1] + at, scratch)
 
-        return Trial(subject, run_all, runs, seed, progress).verdict()
+        def run_real() -> None:
+            with _own_workers():
+                from_returned(run(None), index, subject)
+
+        with (
+            scratch.between_real_runs(run_real),
+            _own_workers(n_jobs),
+            Parallel(n_jobs, return_as="generator") as parallel,
+        ):
+
+            def run_all(donors: list[Integers]) -> Iterator[Output]:
+                for returned in parallel(delayed(run)(rows) for rows in donors):
+                    yield from_returned(returned, index, subject)
+
+            verdict = Trial(subject, run_all, runs, seed, progress).verdict()
+    return replace(verdict, runs=verdict.runs + scratch.real_runs)
 
 
-def _run(analysis: Callable[[Any], Any], table: Any, column: int, donors: Integers) -> Any:
-    if isinstance(table, pd.DataFrame):
+@dataclass(frozen=True)
+class _Rerun:
+    analysis: Callable[[Any], Any]
+    table: Any
+    column: int
+    scratch: Scratch
+
+    def __call__(self, donors: Integers | None) -> Any:
+        """Each row takes the response of its donor. With None, it keeps its own."""
+        scratch = self.scratch
+        table = self._with_responses(np.arange(len(self.table)) if donors is None else donors)
+        job = scratch.base / str(os.getpid())
+        try:
+            with guarded(lambda: scratch.fresh_copy(job), [job, *scratch.writable]):
+                return self.analysis(table)
+        except OutsideWriteError as error:
+            raise ProbeError(
+                f"The analysis writes outside its scratch folder, to {error.filename}. That was "
+                f"refused, so that it gets no results from false responses. {USE_RELATIVE_PATHS}"
+            ) from error
+        except Exception as error:
+            real = f"It failed on the real table, in a copy of this folder.{scratch.lacks}"
+            error.add_note(
+                f"leaklab.probe was running the analysis. {real if donors is None else ONLY_NUDGED}"
+            )
+            raise
+
+    def _with_responses(self, donors: Integers) -> Any:
+        table, column = self.table, self.column
+        if not isinstance(table, pd.DataFrame):
+            return table.with_columns(table.to_series(column).gather(donors))
         nudged = table.copy()
         nudged.isetitem(column, table.iloc[:, column].take(donors).set_axis(table.index))  # type: ignore[arg-type]
-    else:
-        nudged = table.with_columns(table.to_series(column).gather(donors))
+        return nudged
+
+
+@contextmanager
+def _own_workers(n_jobs: int | None = None) -> Iterator[None]:
+    """End any workers of joblib's that the analysis starts: their working folder will be gone."""
+    before = set(multiprocessing.active_children())
     try:
-        return analysis(nudged)
-    except Exception as error:
-        error.add_note("leaklab.probe was running the analysis, on a table with nudged responses.")
-        raise
+        yield
+    finally:
+        if n_jobs in (None, 1) and set(multiprocessing.active_children()) - before:
+            get_reusable_executor(reuse=True).shutdown()

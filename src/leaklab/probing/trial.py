@@ -25,6 +25,21 @@ _PROMISING = 0.2
 # An analysis is not cleared while its own echo could be as large as this.
 _TOO_VAGUE = 0.25
 
+ONLY_NUDGED = (
+    "It runs on the real table, and fails only on one with nudged responses. A nudge changes a "
+    "stratified split, so a row with a gap or a rare level may have come into the test set, or a "
+    "class may have too few rows. Make the script cope with that, as by dropping rows with gaps "
+    "before the split."
+)
+_ADDED_ROWS = (
+    "Some predictions are also for rows that are not in the table. If the script added those "
+    "before the split, as oversampling does, that is itself a leak."
+)
+_PASS_ADDED_ROWS = (
+    "If the script also scores rows that it added, as by oversampling before the split, give their "
+    "predictions too: after the table's rows, or with an empty `row`."
+)
+
 # Runs the analysis once for each set of donor rows, and gives the outputs in the same order.
 RunAll = Callable[[list[Integers]], Iterable[Output]]
 
@@ -56,6 +71,15 @@ class Trial:
         )
 
     def verdict(self) -> Probe:
+        try:
+            return self._verdict()
+        except ProbeError as error:
+            # Until the other rows are known to line up, these may only be numbered wrongly.
+            if self.evidence.added and type(error) is ProbeError:
+                raise ProbeError(f"{error} {_ADDED_ROWS}") from None
+            raise
+
+    def _verdict(self) -> Probe:
         last = (self.runs or MOST_RUNS) // 2
         looks = [look for look in _LOOKS if look < last] + [last]
         with self.bar:
@@ -125,6 +149,8 @@ class Trial:
         self.direction = direction
 
     def _is_settled(self, echoes: list[tuple[Echo, float]], look: int) -> bool:
+        if self.direction and self.evidence.added:
+            return True
         undecided = [p for echo, p in echoes if not echo.leaks]
         if len(undecided) < len(echoes):
             # One leak is certain. A second gets a little longer to show.
@@ -138,7 +164,7 @@ class Trial:
 
     def _result(self, echoes: list[Echo]) -> Probe:
         evidence, notes = self.evidence, list(self.subject.notes)
-        findings = [echo for echo in echoes if echo.leaks]
+        findings = [echo for echo in [evidence.added, *echoes] if echo and echo.leaks]
         if not findings and _is_vague(echoes):
             raise ProbeError(
                 "The predictions are too few or too noisy to tell. Set a seed in the script, "
@@ -151,6 +177,8 @@ class Trial:
                     f"Nothing could be asked about {name!r}: no tested row shares a group with "
                     "another, or has a later date. Name another column, or leave it out."
                 )
+        if self.subject.labels and not findings:
+            notes.insert(0, _PASS_ADDED_ROWS)
         if evidence.scale:
             notes.append(f"The sizes above assume that the analysis predicts {evidence.scale}.")
         if self.direction < 0:

@@ -9,6 +9,12 @@ from ..auditing.results import LESSONS
 from ..wording import number
 
 _KINDS = {
+    "added": (
+        "",
+        "If the script made them, as oversampling and SMOTE do, the score is partly about made-up "
+        "rows. Add rows after the split, to the training rows alone, and score only real ones.",
+        ["copies"],
+    ),
     "own": (
         "its own response",
         "Look for a missing test set, or for a step that uses the response before the split: "
@@ -58,7 +64,8 @@ class Echo:
     """How far predictions followed one kind of response that they must not see.
 
     Attributes:
-        kind: "own", "group", "future" or "copies".
+        kind: "own", "group", "future" or "copies". For "added", which is no echo, the three
+            numbers are the mean, least and greatest share of scored rows that are not in the table.
         column: The group or the time, for those kinds.
         echo: The change in a prediction, for each unit of change in those responses.
         low: The lower end of the echo's 95% confidence interval.
@@ -80,6 +87,10 @@ class Echo:
     @property
     def message(self) -> str:
         what, advice = (text.format(column=self.column) for text in _KINDS[self.kind][:2])
+        lesson = f"See the lesson “{LESSONS[self.lessons[0]]}”."
+        if self.kind == "added":
+            share = f"About {self.echo:.0%}" if self.echo >= 0.01 else "Some"
+            return f"{share} of the scored rows are not in the table. {advice} {lesson}"
         digits = 2 if max(abs(self.low), abs(self.high)) >= 0.1 else 3
         echo, low, high = (number(value, digits) for value in (self.echo, self.low, self.high))
         size = f"echo {echo} (95% interval {low} to {high})"
@@ -89,8 +100,7 @@ class Echo:
                 f"No clear sign that a row's prediction follows {what}: {size}. A leak with an "
                 f"echo below about {missed} could have been missed."
             ) + _ABOVE_ZERO * (round(self.low, digits) > 0)
-        lesson = LESSONS[self.lessons[0]]
-        return f"A row's prediction follows {what}: {size}. {advice} See the lesson “{lesson}”."
+        return f"A row's prediction follows {what}: {size}. {advice} {lesson}"
 
 
 @dataclass(frozen=True, repr=False)
@@ -101,7 +111,8 @@ class Probe:
         leaks: Whether any prediction followed a response that it must not see.
         findings: The echoes that show a leak, in the order to repair them. Each has a `kind`
             ("own", "copies", "group" or "future"), an `echo`, and the `low` and `high` ends of its
-            95% interval.
+            95% interval. The kind "added" is for scored rows that are not in the table, and its
+            `echo` is their share.
         echoes: Every echo that was measured, leak or not.
         runs: How many times the analysis ran.
         rows: How many rows had their predictions tested.
