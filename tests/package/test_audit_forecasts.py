@@ -160,3 +160,12 @@ def test_crossed_folds_say_how_few_rows_they_could_test():
 def test_julian_days_are_written_in_full():
     report = audit(monitoring().eval("year = year + 2455000"), "y", time="year", **LINE)
     assert "to 2457021," in report.methods
+
+
+def test_random_folds_are_not_offered_as_a_test_of_filling_gaps():
+    months = np.arange(200)
+    walk = np.random.default_rng(0).normal(size=(200, 3)).cumsum(axis=0)
+    report = audit(pd.DataFrame(walk, columns=[*"aby"]).assign(month=months), "y", time="month")
+    [finding] = [finding for finding in report.findings if finding.kind == "time"]
+    assert "as long as the real gaps" in finding.repair and "are right" not in finding.repair
+    assert report.scores[0].question.startswith("a lone missing row")

@@ -33,7 +33,8 @@ _GAPS = {
     "time": (
         "Shuffled folds let the model use rows from the same or a later {0!r}.",
         "If you will forecast, use forward folds (leaklab.ForwardFolds) and quote the time score. "
-        "For filling gaps, random folds are right.",
+        "To fill gaps, hold out runs of dates as long as the real gaps: random folds test only "
+        "lone missing rows.",
         "time",
     ),
     "group_time": (

@@ -103,7 +103,7 @@ def random_scheme(study: Study, seed: int) -> Scheme:
     elif study.coords is not None:
         question = "a place between your sites, as near to them as they are to each other"
     elif study.times is not None:
-        question = "a gap inside the sampled period"
+        question = "a lone missing row inside the sampled period"
     method = f"{FOLDS} random folds" + ", stratified by class" * bool(study.classes)
     rows = Units("rows", np.arange(len(study.y)))
     return Scheme("random", [], question, from_folds(folds, seed), method, (rows,))
