@@ -126,3 +126,13 @@ def test_a_no_data_code_is_no_new_class_of_soil(code):
     places = MAP.assign(soil=np.select([MAP.index < 600, MAP["soil"] == "clay"], [code, 11], 42))
     report = mapped(places, sites, categorical="soil")
     assert not outside(report) and "30.0% of places with a gap" in " ".join(report.notes)
+
+
+@pytest.mark.parametrize(
+    ("lon", "lat"),
+    [(np.linspace(-170, 170, 200), 90), ([0, 77.7], -90), ([180, -180], 12), ([-0.1, 359.9], 51)],
+)
+def test_one_place_under_several_longitudes_is_one_place(lon, lat):
+    sites = SITES.drop(columns=XY).assign(lon=np.resize(lon, 200), lat=lat)
+    with pytest.raises(ValueError, match="Every row has the same coordinates"):
+        audit(sites, "y", coords=["lon", "lat"])

@@ -10,6 +10,8 @@ from ..arrays import Floats, Integers
 from .axes import could_be_degrees, named_as_degrees, x_then_y
 
 EARTH_RADIUS_KM = 6371.0
+# A tenth of a millimetre: finer than any survey, and coarser than the rounding in 359.9 − 360.
+_DECIMALS_OF_A_DEGREE = 9
 
 
 @dataclass(frozen=True)
@@ -45,7 +47,7 @@ class Sites:
                 f"Longitude {longitude:g}, latitude {latitude:g} is not on the globe. Check the "
                 "value, and that longitude comes first."
             )
-        return cls(xy, lonlat)
+        return cls(_one_name_each(xy) if lonlat else xy, lonlat)
 
     def check_flat(self) -> None:
         """Stop if these are taken as flat but look like degrees, which would give other folds."""
@@ -90,3 +92,13 @@ class Sites:
             middle = np.minimum(xy[:, 1].min() + (band + 0.5) * size, xy[:, 1].max())
             east = east * np.cos(np.radians(middle))
         return np.unique(band + 1j * np.floor(east / size + 1e-7), return_inverse=True)[1]
+
+
+def _one_name_each(lonlat: Floats) -> Floats:
+    """Give each place one longitude: −180 is 180, 350 is −10, and at a pole any will do."""
+    longitude, latitude = lonlat.T
+    longitude = ((longitude + 180) % 360 - 180).round(_DECIMALS_OF_A_DEGREE)
+    latitude = latitude.round(_DECIMALS_OF_A_DEGREE)
+    longitude[longitude == 180] = -180
+    longitude[np.abs(latitude) == 90] = 0
+    return np.column_stack([longitude, latitude])
