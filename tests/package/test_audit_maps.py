@@ -4,6 +4,7 @@ import pytest
 from sklearn.linear_model import LinearRegression
 
 from leaklab import audit
+from tests.package.surveys import study_of
 
 XY = ["east", "north"]
 
@@ -120,7 +121,7 @@ def test_background_points_are_said_to_count_as_training_rows():
     assert "background points among the training rows" in report.methods
 
 
-@pytest.mark.parametrize("code", [-9999, -3.4e38])
+@pytest.mark.parametrize("code", [-9999, -3.4e38, -32768, 255, 65535])
 def test_a_no_data_code_is_no_new_class_of_soil(code):
     sites = SITES.assign(soil=np.where(SITES["soil"] == "clay", 11, 42))
     places = MAP.assign(soil=np.select([MAP.index < 600, MAP["soil"] == "clay"], [code, 11], 42))
@@ -136,3 +137,37 @@ def test_one_place_under_several_longitudes_is_one_place(lon, lat):
     sites = SITES.drop(columns=XY).assign(lon=np.resize(lon, 200), lat=lat)
     with pytest.raises(ValueError, match="Every row has the same coordinates"):
         audit(sites, "y", coords=["lon", "lat"])
+
+
+def with_cover(table, top=100):
+    return table.assign(cover=np.random.default_rng(0).integers(top + 1, size=len(table)) * 1.0)
+
+
+@pytest.mark.parametrize(
+    "code", [-32768, -32767, 32767, 65535, 255, -128, -(2**31), -2.147484e9, 2**32 - 1, 9.96921e36]
+)
+def test_a_rasters_no_data_value_is_missing(code):
+    places, is_sea = with_cover(MAP), MAP.index < 600
+    coded, blank = (
+        mapped(places.assign(cover=places["cover"].mask(is_sea, value)), with_cover(SITES))
+        for value in (code, np.nan)
+    )
+    assert coded.share_outside == blank.share_outside < 0.15
+    assert "was read as missing" in " ".join(coded.notes)
+
+
+def test_a_value_that_carries_on_from_the_others_is_no_code():
+    places = with_cover(MAP, 255)
+    report = mapped(
+        places.assign(cover=places["cover"].mask(MAP.index < 600, 255)), with_cover(SITES)
+    )
+    assert report.reach.beyond["cover"] > 0.65 and "with a gap" not in " ".join(report.notes)
+
+
+@pytest.mark.parametrize(
+    ("value", "top", "is_real"),
+    [(255, 20, True), (65535, 100, True), (-32768, 100, False), (-32768, -20_000, True)],
+)
+def test_the_table_itself_loses_only_a_value_that_cannot_be_real(value, top, is_real):
+    sites = SITES.assign(cover=np.r_[value, np.random.default_rng(0).uniform(size=199) * top])
+    assert study_of(sites, "y").X["cover"].notna().all() == is_real

@@ -8,8 +8,9 @@ import pandas as pd
 from ..arrays import Floats, Mask
 from ..columns import words
 from ..extrapolation import applicability
+from ..reading.no_data import is_missing_code, is_no_data
 from ..reading.times import days
-from ..reading.values import Column, Reader, is_missing_code, spelling
+from ..reading.values import Column, Reader, spelling
 from ..splitters.coordinates import Sites
 from ..wording import listed
 from .options import Options
@@ -134,13 +135,22 @@ def _paired(known: Column, typed: Column, reader: Reader) -> tuple[Column, Colum
         wanted = reader.values(typed)
         if wanted.dtype.kind == "O":
             raise ValueError("It holds text there, and numbers in your table.")
-        return known.fillna(known.median()), days(wanted) if wanted.dtype.kind == "M" else wanted
+        if wanted.dtype.kind == "M":
+            return known.fillna(known.median()), days(wanted)
+        return known.fillna(known.median()), _without(wanted, is_no_data(wanted, known), reader)
     old, new = (
         labels.map(lambda label: spelling(str(class_name(label))), na_action="ignore")
         for labels in (known, reader.labels(typed))
     )
-    is_code = is_missing_code(pd.to_numeric(new, errors="coerce")) & ~new.isin(old)
-    return old.fillna(""), new.mask(is_code)
+    sampled, cells = (pd.to_numeric(each, errors="coerce").astype(float) for each in (old, new))
+    is_code = (is_missing_code(cells) | is_no_data(cells, sampled)) & ~new.isin(old)
+    return old.fillna(""), _without(new, is_code, reader)
+
+
+def _without(cells: Column, is_code: Column, reader: Reader) -> Column:
+    for code in sorted(set(map(float, cells[is_code]))):
+        reader.source.notes.append(f"In the map's {cells.name!r}, {code:.10g} was read as missing.")
+    return cells.mask(is_code)
 
 
 def _share_beyond(known: Column, wanted: Column) -> float:

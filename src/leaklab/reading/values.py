@@ -12,6 +12,7 @@ import pandas as pd
 
 from ..wording import listed
 from .dates import FIX, INTERVAL, UnclearDateError, is_date, read_dates
+from .no_data import is_missing_code
 from .source import Source
 from .times import check_typed_numbers, numbers_or_dates
 
@@ -21,7 +22,6 @@ else:
     Column = pd.Series
 
 _MISSING = {"", "na", "n/a", "n.a.", "nan", "null", "<na>", "#n/a", ".", "-", "--", "–", "—", "?"}
-_MISSING_CODES = [-99, -999, -999.9, -9999, -99999, 9999, 99999]
 _MARKS = {"point": (".", ","), "comma": (",", ".")}
 _NUMBER = {
     name: re.compile(
@@ -221,11 +221,6 @@ def distinct_texts(column: Column) -> tuple[Any, list[str | None]]:
 def _spread(values: list[Any], codes: Any, like: Column, dtype: type) -> Column:
     spread = np.array(values, dtype=dtype)[codes]
     return pd.Series(spread, index=like.index, name=like.name, dtype=dtype)
-
-
-def is_missing_code(numbers: Column) -> Column:
-    # Rasters mark missing cells with the lowest number that they can store.
-    return numbers.isin(_MISSING_CODES) | (numbers < -1e38)
 
 
 def spelling(text: str) -> str:
