@@ -3,10 +3,12 @@
 import re
 from datetime import datetime, timedelta
 
+import pandas as pd
 from dateutil import parser
 
+from .zones import CLOCK, Zone, days_overlap, on_one_clock, split_zone
+
 _TIME = r"(?:[ T]\d\d?:\d\d.*|Z)?"
-_CLOCK = re.compile(r"[ T](\d\d?):(\d\d)(?::(\d\d))?(?: ?([ap])m)?", re.IGNORECASE)
 # As GBIF writes a visit of several days.
 INTERVAL = re.compile(r"(\d{4}-\d\d(?:-\d\d)?)(?:T[^/]*)?/[\dT:Z+-]+")
 _SEASON = re.compile(r"(\d{4})[-/–](\d\d|\d{4})")
@@ -26,22 +28,42 @@ class UnclearDateError(ValueError):
 
 
 def is_date(text: str) -> bool:
+    text = split_zone(text)[0]
     return any(
         form.fullmatch(text) for form in (_YEAR_FIRST, _YEAR_LAST, _MONTH_YEAR, _WORDY, INTERVAL)
     ) or (_is_season(text))
 
 
-def read_dates(texts: list[str], day_first: bool | None = None) -> dict[str, datetime]:
-    """Read one column's texts together, since one of them may settle the order of all."""
+def read_dates(texts: list[str], day_first: bool | None = None) -> tuple[dict[str, datetime], bool]:
+    """Each text's time on one clock, and whether that had to be UTC.
+
+    One column's texts are read together, since one of them may settle the order of all.
+    """
+    parts = {text: split_zone(text) for text in texts}
     if day_first is None:
-        day_first = _infer_day_first(texts)
+        day_first = _infer_day_first([bare for bare, _ in parts.values()])
     dates = {}
-    for text in texts:
+    for text, (bare, _) in parts.items():
         try:
-            dates[text] = _day(text, day_first) + _time_of_day(text)
+            dates[text] = _day(bare, day_first) + _time_of_day(bare)
         except (ValueError, OverflowError):
             raise UnclearDateError(text, f"which is not a whole, valid date. {FIX}.") from None
-    return dates
+    return _across_zones(dates, {text: zone for text, (_, zone) in parts.items()})
+
+
+def _across_zones(
+    dates: dict[str, datetime], zones: dict[str, Zone]
+) -> tuple[dict[str, datetime], bool]:
+    if len(set(zones.values()) - {None}) < 2:
+        return dates, False
+    fix = "Give every time its offset from UTC, such as +02:00, or keep only the days."
+    if named := [text for text, zone in zones.items() if isinstance(zone, str)]:
+        raise UnclearDateError(named[0], f"whose zone is not that of all the others. {fix}")
+    local, offset = pd.Series(dates), pd.to_timedelta(pd.Series(zones))
+    in_utc = days_overlap(local, offset)
+    if in_utc and offset.isna().any():
+        raise UnclearDateError(offset.isna().idxmax(), f"which has no zone, unlike others. {fix}")
+    return dict(zip(dates, on_one_clock(local, offset), strict=True)), in_utc
 
 
 def _infer_day_first(texts: list[str]) -> bool:
@@ -82,7 +104,7 @@ def _day(text: str, day_first: bool) -> datetime:
         read = datetime(int(found[4]) + (2000 if len(found[4]) == 2 else 0), int(month), int(day))
     elif _WORDY.fullmatch(text):
         # With a default of year 1, a date that names no year shows itself.
-        read = parser.parse(_CLOCK.sub("", text), default=datetime(1, 1, 1), ignoretz=True)
+        read = parser.parse(CLOCK.sub("", text), default=datetime(1, 1, 1), ignoretz=True)
     else:
         raise ValueError(text)
     if read.year == 1:
@@ -94,7 +116,7 @@ def _day(text: str, day_first: bool) -> datetime:
 
 
 def _time_of_day(text: str) -> timedelta:
-    if not (found := _CLOCK.search(text)):
+    if not (found := CLOCK.search(text)):
         return timedelta()
     hours = int(found[1]) % 12 + 12 * (found[4].lower() == "p") if found[4] else int(found[1])
     return timedelta(hours=hours, minutes=int(found[2]), seconds=int(found[3] or 0))

@@ -8,6 +8,7 @@ import pandas as pd
 
 from ..arrays import Floats
 from .dates import FIX, UnclearDateError, read_dates
+from .zones import without_zone
 
 YEARS = 1800, 2100
 _MISORDERED = f"As plain numbers, such dates fall in the wrong order. {FIX}."
@@ -28,14 +29,13 @@ def as_times(column: "pd.Series[Any]") -> tuple[Floats, bool]:
         elif column.dtype.kind != "M":
             codes, values = pd.factorize(column)
             texts = [re.sub(r"^(\d{4})(\d\d)(\d\d)$|^(\d{4})$", _iso, str(v)) for v in values]
-            dates = read_dates(texts)
+            dates, _ = read_dates(texts)
             column = pd.Series(pd.to_datetime([dates[text] for text in texts])[codes])
     except UnclearDateError as error:
         raise ValueError("The dates include {!r}, {}".format(*error.args)) from None
     if column.dtype.kind == "f":
         return np.asarray(column, dtype=float), False
-    # The local day is what counts.
-    return np.floor(days(column.dt.tz_localize(None)).to_numpy()), True
+    return np.floor(days(without_zone(column)).to_numpy()), True
 
 
 def _iso(found: re.Match[str]) -> str:

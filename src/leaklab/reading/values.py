@@ -15,6 +15,7 @@ from .dates import FIX, INTERVAL, UnclearDateError, is_date, read_dates
 from .no_data import is_missing_code
 from .source import Source
 from .times import check_typed_numbers, numbers_or_dates
+from .zones import without_zone
 
 if TYPE_CHECKING:
     Column: TypeAlias = pd.Series[Any]
@@ -109,7 +110,7 @@ class Reader:
 
     def _values(self, column: Column, as_classes: bool = True) -> Column:
         if pd.api.types.is_datetime64_any_dtype(column):
-            return column.dt.tz_localize(None)
+            return without_zone(column)
         is_declared = isinstance(column.dtype, pd.CategoricalDtype)
         if as_classes and (is_declared or column.name in self.categorical):
             return self.labels(column)
@@ -126,9 +127,13 @@ class Reader:
         sample = present[:: 1 + len(present) // 300]
         if 2 * sum(is_date(text) and not is_number(text) for text in sample) > len(sample):
             try:
-                dates = read_dates(present, self.day_first)
+                dates, in_utc = read_dates(present, self.day_first)
             except UnclearDateError as error:
                 raise self._error(column, error.args[0], error.args[1], "dates") from None
+            if in_utc:
+                self.source.notes.append(
+                    f"{column.name!r} has several time zones, so its days are those of UTC."
+                )
             if any(map(INTERVAL.fullmatch, present)):
                 self.source.notes.append(f"In {column.name!r}, a span was read as its first day.")
             read = [dates.get(text or "") for text in texts]

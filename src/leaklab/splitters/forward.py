@@ -45,7 +45,8 @@ class ForwardFolds(Splitter):
         n_splits: The number of periods to hold out.
         date: The name (or position) of the date column in `X`. It may be an index level. If None,
             pass the dates as `groups=`. Dates count by the day, and as text must be YYYY-MM-DD;
-            plain numbers, such as years, work too.
+            plain numbers, such as years, work too. The day is the local one, or that of UTC if
+            the times come from several zones whose days overlap.
         horizon: The length of a period, such as `"1 year"`, `"3 months"`, `"2 weeks"` or
             `"10 days"`, or a number if the dates are numbers. If None, the dates are cut into
             `n_splits + 1` runs of equal count.
