@@ -1,6 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.dummy import DummyClassifier
 from sklearn.linear_model import LinearRegression, LogisticRegression
 from sklearn.neighbors import KNeighborsRegressor
 
@@ -139,10 +140,10 @@ def test_one_summers_survey_is_not_cut_into_several_units():
     assert report.scores[1].interval is None and report.scores[1].units == "3 stretches of date"
 
 
-def test_the_saved_probabilities_give_a_forward_auc_of_many_periods():
+def test_the_saved_probabilities_give_the_auc_of_each_fold():
     table = monitoring().assign(y=lambda table: np.where(table["y"] > 0, "yes", "no"))
     options = {"predictors": "rain", "model": LogisticRegression()}
-    report = audit(table, "y", group="plot", time="year", horizon=1, **options)
+    report = audit(table, "y", group="plot", time="year", **options)
     for score in report.scores:
         sets = report.predictions.query("scheme == @score.name").groupby(["round", "auc_set"])
         each = pd.Series({at: auc(s["observed"] == "yes", s["probability_yes"]) for at, s in sets})
@@ -169,3 +170,29 @@ def test_random_folds_are_not_offered_as_a_test_of_filling_gaps():
     [finding] = [finding for finding in report.findings if finding.kind == "time"]
     assert "as long as the real gaps" in finding.repair and "are right" not in finding.repair
     assert report.scores[0].question.startswith("a lone missing row")
+
+
+def good_and_bad_years(seed, plots, years):
+    """Presences that swing from year to year, and a predictor that knows nothing of it."""
+    rng, table = np.random.default_rng(seed), monitoring(seed, plots, years)
+    chance = np.where(table["year"] % 2, 0.1, 0.9)
+    return table.assign(y=rng.random(len(table)) < chance).drop(columns="plot")
+
+
+@pytest.mark.parametrize(("plots", "years"), [(20, 30), (1, 90)])
+def test_no_skill_is_an_auc_of_a_half_however_the_years_swing(plots, years):
+    table = good_and_bad_years(0, plots, years)
+    report = audit(table, "y", time="year", horizon=1, model=DummyClassifier())
+    assert [(s.score, s.baseline) for s in report.scores] == [pytest.approx((0.5, 0.5))] * 2
+
+
+def test_noise_has_a_forward_auc_of_a_half():
+    options = {"time": "year", "horizon": 1, "model": LogisticRegression()}
+    trials = [Trial.read(Options(good_and_bad_years(s, 20, 30), "y", **options)) for s in range(6)]
+    assert np.mean([t.outcome(t.declared[0]).score for t in trials]) == pytest.approx(0.5, abs=0.04)
+
+
+def test_a_predictor_that_is_fixed_within_a_year_keeps_its_skill():
+    table = good_and_bad_years(0, 20, 30).eval("rain = year % 2")
+    report = audit(table, "y", time="year", horizon=1, model=LogisticRegression())
+    assert report.scores[1].score == pytest.approx(0.9, abs=0.04)

@@ -10,9 +10,15 @@ from sklearn.linear_model import LinearRegression, LogisticRegression
 from leaklab import audit, r2
 from leaklab.auditing import intervals
 from leaklab.auditing.options import Options
+from leaklab.auditing.rankings import Ranking
 from leaklab.auditing.scoring import defined_mean, metric
 from leaklab.auditing.trial import Trial
 from tests.package.surveys import independent, monitoring, ponds
+
+
+def kept(fold, rows):
+    keep = rows[fold.rows]
+    return Ranking(fold.rows[keep], int(keep[: fold.own].sum()), fold.predicted[keep])
 
 
 @settings(max_examples=12, deadline=None, derandomize=True)
@@ -28,8 +34,8 @@ def test_the_shortcut_equals_leaving_out_each_unit_and_scoring_again(seed, class
     slow = [
         defined_mean(
             [
-                metric(study, [test[unit[test] != left] for test in tests], predicted)
-                for tests, predicted in zip(outcome.tests, outcome.held_out, strict=True)
+                metric(study, [[kept(fold, unit != left) for fold in each] for each in sets])
+                for sets in outcome.sets
             ]
         )
         for left in range(sites)
@@ -90,3 +96,28 @@ def test_the_report_says_why_there_is_no_interval(table, options, why):
     assert report.scores[-1].interval is None is report.to_dict()["scores"][-1]["interval"]
     assert any(why in note for note in report.notes)
     assert "none" in str(report)
+
+
+def test_a_forward_auc_and_its_jackknife_count_the_same_pairs():
+    table = monitoring(plots=5, years=40).eval("y = y > 0")
+    options = Options(table, "y", ("rain",), time="year", horizon=1, model=LogisticRegression())
+    trial = Trial.read(options)
+    study, [scheme] = trial.study, trial.declared
+    outcome, unit = trial.outcome(scheme), scheme.units[0].number
+
+    def pair_by_pair(rows):
+        aucs = []
+        for run in outcome.sets[0]:
+            right = [
+                (fit.predicted[i, 1] > fit.predicted[j, 1]) == study.y[fit.rows[i]]
+                for fit in run
+                for i in range(fit.own)
+                for j in range(i, len(fit.rows))
+                if np.ptp(study.y[fit.rows[[i, j]]]) and rows[fit.rows[[i, j]]].all()
+            ]
+            aucs += [np.mean(right)] if right else []
+        return np.mean(aucs)
+
+    assert outcome.score == pytest.approx(pair_by_pair(unit >= 0))
+    slow = [pair_by_pair(unit != left) for left in range(10)]
+    assert intervals._auc_without(study, outcome, unit) == pytest.approx(slow)

@@ -126,7 +126,7 @@ class _Examiner:
         is_shown, clusters = gap.flatters, errors_cluster(trial, scheme)
         if scheme.kind == "time" and clusters:
             # Forward folds also train on less, and test other rows. Neither is a leak.
-            fair = placebo(scheme, len(trial.study.y), trial.options.seed)
+            fair = placebo(scheme, trial.study, trial.options.seed)
             matched = self._gap(fair, trial, scheme)
             if not (is_shown and matched.is_large):
                 gap, easy = matched, "when random folds of the same sizes test the same rows"

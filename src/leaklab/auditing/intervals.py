@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 
 import numpy as np
-import pandas as pd
 from scipy.special import expit, logit
 from scipy.stats import t
 
 from ..arrays import Floats, Integers, Mask
+from .rankings import Ranking, set_auc_without
 from .schemes import Scheme
 from .scoring import Outcome, defined_means
 from .study import Study
@@ -91,37 +91,7 @@ def _auc_without(study: Study, outcome: Outcome, unit: Integers) -> Floats:
     # Both of two classes have the same AUC.
     classes = range(1 if study.targets.shape[1] == 2 else study.targets.shape[1])
 
-    def in_fold(test: Integers, chances: Floats) -> Floats:
-        return defined_means(
-            [
-                _one_auc_without(study.y[test] == at, chances[test, at], unit[test], unit.max() + 1)
-                for at in classes
-            ]
-        )
+    def in_set(folds: list[Ranking]) -> Floats:
+        return defined_means([set_auc_without(study.y == at, at, folds, unit) for at in classes])
 
-    return defined_means(
-        [
-            defined_means([in_fold(test, chances) for test in tests])
-            for tests, chances in zip(outcome.tests, outcome.held_out, strict=True)
-        ]
-    )
-
-
-def _one_auc_without(present: Mask, chance: Floats, unit: Integers, units: int) -> Floats:
-    """Counts the pairs of a presence and an absence that are in the right order, from ranks."""
-
-    def total(values: Floats | Mask) -> Floats:
-        return np.bincount(unit, values, units).astype(float)
-
-    def beaten(within: Integers) -> Floats:
-        """How many rows of the other class each row outscores, ties counting half."""
-        scores = pd.Series(chance)
-        ranks = scores.groupby(within).rank() - scores.groupby(2 * within + present).rank()
-        return np.asarray(ranks, dtype=float)
-
-    overall, presences = beaten(np.zeros_like(unit)), present.sum()
-    touching = total(np.where(present, overall, presences - overall))
-    wins = overall[present].sum() - touching + total(beaten(unit) * present)
-    pairs = (presences - total(present)) * ((~present).sum() - total(~present))
-    without: Floats = wins / np.where(pairs > 0, pairs, np.nan)
-    return without
+    return defined_means([defined_means(list(map(in_set, sets))) for sets in outcome.sets])

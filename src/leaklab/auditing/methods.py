@@ -82,7 +82,10 @@ def _metric(trial: Trial) -> str:
         each = ", for each class against the rest," * (len(classes) > 2)
         how = f"the AUC{each} within each fold that held more than one class, and averaged it"
         if any(scheme.pools for scheme in trial.declared):
-            how += f" (forward folds were first joined into {FOLDS} runs of neighbouring periods)"
+            how += (
+                f" (forward folds were joined into {FOLDS} runs of neighbouring periods, and each "
+                "pair of rows in a run was ranked by the model fitted for the earlier row)"
+            )
     return f"We computed {how}. The baseline always predicted the training rows' mean."
 
 

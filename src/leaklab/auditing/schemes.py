@@ -50,7 +50,8 @@ class Scheme:
     suffix: str = ""
     # False if a gap or an untested period keeps a fold's number from telling what it trains on.
     has_numbers: bool = True
-    # Where folds are too small for an AUC each: for a repeat, numbers the rows that share one.
+    # Where forward folds are short: for a repeat, numbers the rows that share an AUC. Each fit
+    # then predicts the later rows of its pool too, so that its own have more to be compared with.
     pools: Callable[[int], Integers] | None = None
     placing: Placing | None = None
     # From held-out sites and from the map to the nearest training site, by what is measured.
@@ -60,14 +61,13 @@ class Scheme:
     def name(self) -> str:
         return self.kind + self.suffix
 
-    def scored_together(self, repeat: int) -> list[Integers]:
-        """The tested rows, in the sets that each get an AUC."""
+    def scored_together(self, repeat: int) -> list[list[int]]:
+        """The folds, by position, in the sets that each get an AUC."""
         tests = [test for _, test in self.splits(repeat)]
-        if self.pools is None or not tests:
-            return tests
-        rows = np.concatenate(tests)
-        pool = self.pools(repeat)[rows]
-        return [rows[pool == number] for number in np.unique(pool)]
+        if self.pools is None:
+            return [[fold] for fold in range(len(tests))]
+        pool = self.pools(repeat)[[test[0] for test in tests]]
+        return [np.flatnonzero(pool == number).tolist() for number in np.unique(pool)]
 
     @property
     def is_forward(self) -> bool:

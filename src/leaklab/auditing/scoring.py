@@ -10,9 +10,10 @@ from joblib import Parallel, delayed
 from numpy.typing import ArrayLike
 
 from ..arrays import Floats, Integers
-from ..metrics import auc, r2
+from ..metrics import r2
 from .models import Model
-from .schemes import FOLDS, Scheme
+from .rankings import Ranking, set_auc
+from .schemes import FOLDS, Scheme, Splits
 from .study import Study
 
 _QUIET_SECONDS = 4
@@ -21,12 +22,12 @@ _MOST_FITS = 125
 
 @dataclass(frozen=True)
 class Outcome:
-    """For each repeat: the sets of rows scored, their predictions, a score and a baseline.
+    """For each repeat: the sets of folds scored, the predictions, a score and a baseline.
 
     A row that was not tested has NaN.
     """
 
-    tests: list[list[Integers]]
+    sets: list[list[list[Ranking]]]
     held_out: Floats
     scores: Floats
     baselines: Floats
@@ -61,22 +62,38 @@ def count_repeats(rows: int, folds: int = FOLDS) -> int:
 def score(study: Study, model: Model, scheme: Scheme, seed: int, progress: Progress) -> Outcome:
     targets, repeats = study.targets, count_repeats(len(study.y), len(scheme.splits(0)))
     all_splits = [scheme.splits(repeat) for repeat in range(repeats)]
-    tests = [scheme.scored_together(repeat) for repeat in range(repeats)]
+    sets = [scheme.scored_together(repeat) for repeat in range(repeats)]
+    wanted = [_rows_to_predict(study, *each) for each in zip(all_splits, sets, strict=True)]
     fits = Parallel(-1 if model.runs_in_threads else 1, prefer="threads", return_as="generator")(
-        delayed(_predict)(study, model, train, test, (seed + repeat) % 2**32)
+        delayed(_predict)(study, model, train, wanted[repeat][fold], (seed + repeat) % 2**32)
         for repeat, splits in enumerate(all_splits)
-        for train, test in splits
+        for fold, (train, _) in enumerate(splits)
     )
     held_out, scores, baselines = np.full((repeats, *targets.shape), np.nan), [], []
+    rankings = []
     for repeat, splits in enumerate(all_splits):
         progress.say(f"{scheme.question} (split {repeat + 1} of {repeats})")
-        means = np.empty_like(targets)
-        for train, test in splits:
-            held_out[repeat, test], means[test] = next(fits), targets[train].mean(axis=0)
-        scores.append(metric(study, tests[repeat], held_out[repeat]))
-        baselines.append(metric(study, tests[repeat], means))
+        fitted, means = [], []
+        for (train, test), rows in zip(splits, wanted[repeat], strict=True):
+            fitted.append(Ranking(rows, len(test), next(fits)))
+            means.append(
+                Ranking(rows, len(test), np.tile(targets[train].mean(axis=0), (len(rows), 1)))
+            )
+            held_out[repeat, test] = fitted[-1].predicted[: len(test)]
+        rankings.append([[fitted[fold] for fold in folds] for folds in sets[repeat]])
+        scores.append(metric(study, rankings[-1]))
+        baselines.append(metric(study, [[means[fold] for fold in folds] for folds in sets[repeat]]))
     next(fits, None)
-    return Outcome(tests, held_out, np.array(scores), np.array(baselines))
+    return Outcome(rankings, held_out, np.array(scores), np.array(baselines))
+
+
+def _rows_to_predict(study: Study, splits: Splits, sets: list[list[int]]) -> list[Integers]:
+    """Each fold's own rows; and for classes, those of the later folds in its set."""
+    rows = [test for _, test in splits]
+    for folds in sets if study.classes else []:
+        for at, fold in enumerate(folds):
+            rows[fold] = np.concatenate([splits[later][1] for later in folds[at:]])
+    return rows
 
 
 def _predict(study: Study, model: Model, train: Integers, test: Integers, seed: int) -> Floats:
@@ -91,23 +108,22 @@ def _predict(study: Study, model: Model, train: Integers, test: Integers, seed: 
     return predicted
 
 
-def metric(study: Study, tests: list[Integers], predicted: Floats) -> float:
-    """Pooled R², or AUC averaged over classes and folds; NaN where it is undefined."""
+def metric(study: Study, sets: list[list[Ranking]]) -> float:
+    """Pooled R², or AUC averaged over classes and sets of folds; NaN where it is undefined."""
     if study.classes:
+        classes = range(len(study.classes))
         return defined_mean(
-            [
-                defined_mean(list(map(auc, study.targets[test].T, predicted[test].T)))
-                for test in tests
-            ]
+            [defined_mean([set_auc(study.y == at, at, each) for at in classes]) for each in sets]
         )
-    if not tests or np.ptp(study.y[rows := np.concatenate(tests)]) == 0:
+    folds = [fold for each in sets for fold in each]
+    if not folds or np.ptp(y := study.y[np.concatenate([fold.rows for fold in folds])]) == 0:
         return np.nan
-    return float(r2(study.y[rows], predicted[rows, 0]))
+    return float(r2(y, np.concatenate([fold.predicted[:, 0] for fold in folds])))
 
 
 def one_class_folds(study: Study, scheme: Scheme, outcome: Outcome) -> str:
     """How many of the sets scored have no AUC, as "3 of 25 folds"; empty if all have one."""
-    is_level = [np.ptp(study.y[test]) == 0 for tests in outcome.tests for test in tests]
+    is_level = [np.ptp(study.y[each[0].rows]) == 0 for sets in outcome.sets for each in sets]
     if not (study.classes and any(is_level)):
         return ""
     return f"{sum(is_level)} of {len(is_level)} {'joined ' * bool(scheme.pools)}folds"

@@ -5,6 +5,7 @@ import pandas as pd
 
 from ..arrays import Integers
 from ..splitters.fold_numbers import fold_numbers
+from .rankings import Ranking
 from .schemes import Scheme
 from .scoring import Outcome, metric
 from .study import Study
@@ -44,9 +45,15 @@ def _roles(study: Study, train: Integers, test: Integers) -> "pd.Categorical[str
 def fold_scores(study: Study, schemes: list[Scheme], outcomes: list[Outcome]) -> pd.DataFrame:
     """Each fold's size and its own score, in the first repeat."""
     folds = [
-        (scheme.name, fold, *map(len, split), metric(study, [split[1]], outcome.held_out[0]))
+        (
+            scheme.name,
+            fold,
+            len(train),
+            len(test),
+            metric(study, [[Ranking(test, len(test), outcome.held_out[0, test])]]),
+        )
         for scheme, outcome in zip(schemes, outcomes, strict=True)
-        for fold, split in enumerate(scheme.splits(0), 1)
+        for fold, (train, test) in enumerate(scheme.splits(0), 1)
     ]
     return pd.DataFrame(folds, columns=["scheme", "fold", "trained", "tested", "score"])
 
@@ -67,7 +74,6 @@ def prediction_table(study: Study, schemes: list[Scheme], outcomes: list[Outcome
             predicted = dict(zip(names, outcome.held_out[repeat, tested].T[order], strict=True))
             columns = about | {"fold": fold[tested], "observed": observed[tested]} | predicted
             if classes:
-                sets = [(test, test) for test in outcome.tests[repeat]]
-                columns["auc_set"] = fold_numbers(sets, len(observed))[tested] + 1
+                columns["auc_set"] = fold[tested]
             parts.append(pd.DataFrame(columns))
     return pd.concat(parts, ignore_index=True)

@@ -145,16 +145,22 @@ class _Forward:
         return str(np.datetime64(int(time), "D")) if self.timeline.in_days else f"{time:.12g}"
 
 
-def placebo(scheme: Scheme, rows: int, seed: int) -> Scheme:
+def placebo(scheme: Scheme, study: Study, seed: int) -> Scheme:
     """Random folds that test the same rows as `scheme`, with as many rows to train on."""
 
     def splits(repeat: int) -> Splits:
         rng, real = np.random.default_rng([seed, repeat, 1]), scheme.splits(repeat)
+        if study.classes:
+            # Rows that share an AUC must share a fit that has seen none of them.
+            real = [
+                (real[folds[len(folds) // 2]][0], np.concatenate([real[at][1] for at in folds]))
+                for folds in scheme.scored_together(repeat)
+            ]
         tested = rng.permutation(np.concatenate([test for _, test in real]))
         tests = np.split(tested, np.cumsum([len(test) for _, test in real])[:-1])
         return [
-            (rng.permutation(np.setdiff1d(np.arange(rows), test))[: len(train)], test)
+            (rng.permutation(np.setdiff1d(np.arange(len(study.y)), test))[: len(train)], test)
             for (train, _), test in zip(real, tests, strict=True)
         ]
 
-    return Scheme("random", [], "the same later rows in random folds", splits, pools=scheme.pools)
+    return Scheme("random", [], "the same later rows in random folds", splits)
