@@ -10,7 +10,6 @@ from leaklab.auditing.duplicates import find_copies
 from leaklab.auditing.gaps import Gap
 from tests.package.surveys import (
     CELLS,
-    background_survey,
     independent,
     ponds,
     species_map,
@@ -221,20 +220,6 @@ def test_ordinary_counts_are_regressed_on(mean, zeros):
         rng, table = np.random.default_rng(seed), independent(seed, 400)
         counts = rng.poisson(mean * np.exp(0.3 * table["a"])) * (rng.random(400) > zeros)
         assert study_of(table.assign(y=counts), "y").classes is None
-
-
-def test_undeclared_background_points_get_both_scores_and_a_finding():
-    table, _ = background_survey(2)
-    report = audit(table, "y", coords=XY, predict_at=CELLS)
-    _, surveyed, background = report.scores
-    assert "were surveyed" in surveyed.question and "are background" in background.question
-    assert surveyed.score > background.score + 0.1
-    assert kinds(report) == ["space"] and "quote the space score" not in " ".join(report.notes)
-    assert {"fold_space", "fold_space_background"} <= set(report.folds)
-    named = table.assign(y=table["y"].map({1: "found", 0: "random"}))
-    for declared, expected in [(True, background), (False, surveyed)]:
-        [_, only] = audit(named, "y", coords=XY, predict_at=CELLS, background=declared).scores
-        assert only.score == expected.score
 
 
 def test_an_ordinary_survey_gets_one_spatial_score():

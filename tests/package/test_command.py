@@ -48,6 +48,7 @@ def test_the_file_may_follow_a_list_of_columns(line, tmp_path, capsys):
 
 
 def _advised_tables():
+    records = background_survey(0, 150)[0]
     table = ponds().drop(columns="date").rename(columns={"mass": "y"})
     number, visit = np.arange(100) % 20, np.arange(100) // 20
     unnamed, noise = table.drop(columns="pond"), independent()
@@ -73,7 +74,13 @@ def _advised_tables():
             ["duplicates", "group"],
         ),
         "proxy": (noise.assign(later=np.exp(noise["y"])), {"seed": 3}, ["proxy"]),
-        "background": (background_survey(0)[0], {"coords": ["east", "north"]}, ["space"]),
+        "background": (
+            records.assign(later=records["y"] + noise["a"].mean() * records["a"]).replace(
+                {"y": {1: "seen", 0: "random"}}
+            ),
+            {"coords": ["east", "north"], "search": "even", "presence": "seen"},
+            ["proxy"],
+        ),
     }
 
 

@@ -5,20 +5,18 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import wasserstein_distance
-from sklearn.ensemble import RandomForestClassifier
 from sklearn.feature_selection import RFECV
 from sklearn.linear_model import LassoCV, Ridge
-from sklearn.model_selection import GroupKFold, cross_val_score
+from sklearn.model_selection import GroupKFold
 
 from leaklab import (
     DistanceMatchedFolds,
     ForwardFolds,
     SpatialBlocks,
-    auc,
     fold_distances,
     nearest_distances,
 )
-from tests.package.surveys import CELLS, background_survey, species_map
+from tests.package.surveys import CELLS, species_map
 
 RNGS = st.integers(0, 2**32).map(np.random.default_rng)
 XY = ["east", "north"]
@@ -155,23 +153,6 @@ def test_a_table_of_distances_gives_the_same_folds_as_trees(monkeypatch, spread)
     from_table = matched.folds(sites, groups=sites)
     monkeypatch.setattr("leaklab.splitters.distances._PAIRS", 0)
     np.testing.assert_array_equal(matched.folds(sites, groups=sites), from_table)
-
-
-def test_folds_matched_on_the_presences_come_near_the_true_auc():
-    scores, forest = [], RandomForestClassifier(15, random_state=0)
-    for seed in range(12):
-        table, whole = background_survey(seed)
-        X, y = table.set_index(XY), table.pop("y")
-        X, cells = X.drop(columns="y"), whole[list("abcd")]
-        with pytest.raises(ValueError, match="background=True"):
-            DistanceMatchedFolds(CELLS, coords=XY).folds(X, y)
-        folds = [DistanceMatchedFolds(CELLS, coords=XY, background=b) for b in (True, False)]
-        found = [cross_val_score(forest, X, y, cv=cv, scoring="roc_auc").mean() for cv in folds]
-        mapped = forest.fit(X, y).predict_proba(cells)[:, 1]
-        true = np.r_[mapped[whole["y"] == 1], mapped]
-        scores.append([*found, auc(np.arange(len(true)) < whole["y"].sum(), true)])
-    on_presences, on_all, truth = np.mean(scores, axis=0)
-    assert abs(on_presences - truth) < 0.1 and on_all > truth + 0.2
 
 
 @given(RNGS, st.sampled_from([100, 400]))

@@ -6,6 +6,7 @@ import numpy as np
 
 from ..splitters.fold_numbers import fold_numbers
 from ..wording import listed, number
+from .designs import ASK_FOR_SEARCH
 from .gaps import SOME_SKILL, Gap, errors_cluster
 from .hidden_groups import Candidate, likely_groups
 from .options import Options
@@ -14,7 +15,6 @@ from .reach import LARGE_SHARE
 from .readers_model import picks_its_columns
 from .results import Finding
 from .schemes import Scheme
-from .space_schemes import BACKGROUND
 from .time_schemes import placebo
 from .trial import Trial
 
@@ -45,7 +45,7 @@ _GAPS = {
     ),
 }
 # These come first, since they distort every score.
-_PROXY, _COPIES, _BACKGROUND = 300, 200, 100
+_PROXY, _COPIES = 300, 200
 
 
 def examine(trial: Trial) -> tuple[list[Finding], list[str]]:
@@ -101,14 +101,14 @@ class _Examiner:
 
     def declared_gaps(self) -> None:
         trial = self.trial
-        space = [scheme for scheme in trial.declared if scheme.kind == "space"]
-        if space and space[-1].suffix == BACKGROUND:
-            self._background(*space)
+        if undecided := [scheme for scheme in trial.declared if scheme.awaits_search]:
+            self._ask_for_search(undecided)
         for scheme in trial.declared:
             if scheme.kind == "group_time":
                 self._both(scheme)
-            elif scheme.bunches is not None and not (scheme in space and len(space) > 1):
+            elif scheme.bunches is not None and not scheme.awaits_search:
                 self._one(scheme)
+            self.doubts += scheme.doubts
         score = trial.outcome(trial.random).score
         if score < SOME_SKILL[trial.study.metric_name]:
             self.doubts.append(
@@ -168,29 +168,31 @@ class _Examiner:
             "time" if scheme.kind == "group_time" else scheme.kind,
             scheme.columns,
             f"{cause.format(*scheme.columns)} {scores}",
-            repair.format(question=scheme.question),
-            lesson,
+            scheme.repair or repair.format(question=scheme.question),
+            "species" if scheme.kind == "space" and self.asked.search else lesson,
             gap.drop,
         )
         self._add(finding, self.trial, gap.strict)
 
-    def _background(self, surveyed: Scheme, background: Scheme) -> None:
+    def _ask_for_search(self, schemes: list[Scheme]) -> None:
+        """Records cluster where people looked or where the species lives, so neither is a leak."""
         trial = self.trial
-        first, second = (trial.outcome(scheme).score for scheme in (surveyed, background))
-        scores = (
-            f"AUC is {number(first, 2)} for {surveyed.question}. It is {number(second, 2)} for "
-            f"{background.question}."
+        even = number(trial.outcome(trial.random).score, 2)
+        scores = [
+            f"AUC is {even} in random folds, which are right if the area was searched evenly."
+        ]
+        scores += [f"It is {number(trial.outcome(s).score, 2)} for {s.question}." for s in schemes]
+        why, ask = (
+            "The score to quote depends on how the records were searched for.",
+            ASK_FOR_SEARCH,
         )
-        finding = Finding(
-            "space",
-            background.columns,
-            f"The presences are much more clustered than the other rows. {self._said(scores)}",
-            "The coordinates cannot tell which is the case, so say it with --background or "
-            "--no-background. With background points, quote the second score.",
-            "species",
-            _BACKGROUND,
-        )
-        self._add(finding, trial.rerun(replace(trial.options, background=True)), second)
+        if not self.asked.background:
+            why = "One class is much more clustered than the other, and the table cannot say why."
+            ask = (
+                "For a survey of presence and absence, give --no-background. Or are the rows "
+                f"records and background points? {ask}"
+            )
+        self.doubts.insert(0, f"{why} {self._said(' '.join(scores))} {ask}")
 
     def extrapolation(self) -> None:
         if (reach := self.trial.reach) and reach.is_far:

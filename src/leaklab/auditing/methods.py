@@ -50,8 +50,7 @@ def _reach(trial: Trial, reach: Reach) -> str:
         f"Of {len(reach.inside):,} mapped places examined, {reach.share_outside:.0%} lay outside "
         "the area of applicability (Meyer and Pebesma 2021), computed from the spatial folds with "
         f"equal weights for {'all predictors' if is_all else _counted(reach.predictors)}"
-        + ", and with the background points among the training rows"
-        * bool(trial.options.background)
+        + ", and with the background points among the training rows" * trial.options.has_background
         + f"; at {share:.0%}, {name} was beyond the sampled values" * (share >= NOTABLE_SHARE)
         + "."
     )

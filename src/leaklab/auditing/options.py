@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from ..splitters.searches import check_search
 from ..splitters.spans import Span
 
 _SWITCHES = {
@@ -37,6 +38,8 @@ class Options:
     lonlat: bool | None = None
     predict_at: Any = None
     background: bool | None = None
+    search: str | None = None
+    presence: Any = None
     drop_copies: bool = False
     model: Any = None
     seed: int = 0
@@ -64,13 +67,18 @@ class Options:
             if np.ndim(value) or value not in (None, *choices):
                 raise ValueError(f"{name} must be {choices[0]!r} or {choices[1]!r}, not {value!r}.")
         check_seed(options.seed)
+        check_search(options.search, options.background)
         if not options.coords and options.predict_at is not None:
             raise ValueError("The places to predict need the sites' coordinates too: give coords.")
-        if not options.coords and options.background:
+        if not options.coords and (options.has_background or options.presence is not None):
             raise ValueError("Background points need their coordinates: give coords.")
         if options.time is None and (options.horizon is not None or options.gap is not None):
             raise ValueError("A horizon or a gap needs the column of dates: give time.")
         return options
+
+    @property
+    def has_background(self) -> bool:
+        return bool(self.background or self.search)
 
     @property
     def inputs(self) -> list[Path]:

@@ -91,7 +91,7 @@ def map_reach(study: Study, places: Places, folds: Splits, options: Options) -> 
             f"{listed(map(repr, lacking), 12)}, which the map lacks or which have over "
             f"{_MOST_LABELS} labels."
         )
-    if options.background:
+    if options.has_background and options.search != "target-group":
         notes.append(
             "The background points count as training rows, so the map that they came from is "
             "nearly all inside the area of applicability, wherever people searched."

@@ -37,6 +37,8 @@ def audit(
     lonlat: bool | None = None,
     predict_at: Any = None,
     background: bool | None = None,
+    search: str | None = None,
+    presence: Any = None,
     drop_copies: bool = False,
     model: Any = None,
     seed: int = 0,
@@ -78,6 +80,12 @@ def audit(
         background: True if the response is presences and background points, False if its
             absences were surveyed. If None, and the presences are much more clustered than the
             other rows, the report scores both cases.
+        search: How the records were searched for, which implies background points: `"even"` or
+            `"uneven"`, against random background, or `"target-group"` for an uneven search with
+            records of similar species as background. Without it, the report gives a score for an
+            even search and one for an uneven search, and recommends neither.
+        presence: The value of the response that marks a presence. By default 1 or True; with
+            background points and any other labels, you are asked.
         drop_copies: Keep one row of each set that the audit finds to be copies.
         model: A scikit-learn pipeline, which gets the predictors as a DataFrame, or a bare
             estimator, for which gaps are filled and text is encoded inside each fold. A search

@@ -5,11 +5,13 @@ from dataclasses import dataclass, field
 from functools import cache
 
 import numpy as np
+import pandas as pd
 from sklearn.model_selection import PredefinedSplit
 
 from ..arrays import Floats, Integers
 from ..plotting.placing import Placing
 from ..splitters.dealing import deal_evenly
+from ..splitters.distances import nearest_site
 from ..splitters.fold_numbers import random_folds, stratified_folds
 from .groupings import Grouping
 from .study import Study
@@ -56,6 +58,12 @@ class Scheme:
     placing: Placing | None = None
     # From held-out sites and from the map to the nearest training site, by what is measured.
     distances: dict[str, Floats] = field(default_factory=dict)
+    # What to do about a drop, where the advice for its kind does not fit.
+    repair: str = ""
+    # Reasons not to trust the score, whatever it is.
+    doubts: list[str] = field(default_factory=list)
+    # True if it is unknown how the records were searched for, and so which score to quote.
+    awaits_search: bool = False
 
     @property
     def name(self) -> str:
@@ -83,6 +91,11 @@ def from_folds(
         return list(PredefinedSplit(make(np.random.default_rng([seed, repeat]))).split())
 
     return splits
+
+
+def neighbours(points: Floats) -> Integers:
+    """Bunches of nearby rows. The first rows are their centres, since the order is random."""
+    return pd.factorize(nearest_site(points[: len(points) // BUNCH], points))[0]
 
 
 def whole_groups(study: Study, group: Integers, seed: int) -> Callable[[int], Splits]:

@@ -67,6 +67,10 @@ class Study:
         return _alphabetical(self.X)
 
     @property
+    def coord_names(self) -> list[str]:
+        return [] if self.coords is None else list(self.coords.columns)
+
+    @property
     def metric_name(self) -> str:
         return "AUC" if self.classes else "R²"
 

@@ -69,7 +69,10 @@ class Trial:
 
     @cached_property
     def random(self) -> Scheme:
-        return schemes.random_scheme(self.study, self.options.seed)
+        scheme = schemes.random_scheme(self.study, self.options.seed)
+        if self.options.background and not self.options.search and not self.study.groups:
+            return replace(scheme, question="the searched area, if it was searched evenly")
+        return scheme
 
     @cached_property
     def groups(self) -> list[Scheme]:

@@ -21,6 +21,11 @@ OPTIONS: dict[str, dict[str, object]] = {
     "--lonlat": _EITHER | {"help": "whether the coordinates are degrees"},
     "--predict-at": {"metavar": "FILE", "help": "the places to predict, best with predictors"},
     "--background": _EITHER | {"help": "whether the zeros are background points"},
+    "--search": {
+        "choices": ["even", "uneven", "target-group"],
+        "help": "how records with background points were searched for",
+    },
+    "--presence": {"metavar": "VALUE", "help": "the response of a presence, if not 1 or true"},
     "--drop-copies": {"action": "store_true", "help": "keep one of each set of copied rows"},
     "--json": {"action": "store_true", "help": "print the report as JSON"},
     "--folds": {"metavar": "OUT.csv", "type": Path, "help": "write each row's folds"},

@@ -49,7 +49,7 @@ def on_one_clock(local: "pd.Series[Any]", offset: "pd.Series[Any]") -> "pd.Serie
     # A day on which the clocks change is squeezed into 24 hours, so that no hour comes twice.
     day = local.dt.normalize()
     most, least = (offset.groupby(day).transform(end) for end in ("max", "min"))
-    squeezed = day + (local - day + most - offset) * (_DAY / (_DAY + most - least))
+    squeezed: pd.Series[Any] = day + (local - day + most - offset) * (_DAY / (_DAY + most - least))
     return squeezed.where(offset.notna(), local)
 
 

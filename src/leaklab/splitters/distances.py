@@ -9,7 +9,7 @@ from scipy.spatial import KDTree
 from scipy.spatial.distance import cdist
 from scipy.stats import ks_2samp, wasserstein_distance
 
-from ..arrays import Floats, Integers, Mask
+from ..arrays import Floats, Integers
 from .fold_numbers import check_fold_count, random_folds
 
 # Ward's method needs memory for every pair of sites, so it sees at most this many.
@@ -29,6 +29,11 @@ def nearest_distances(sites: Floats, places: Floats) -> Floats:
     """The straight-line distance from each of `places` to the nearest of `sites`."""
     distances: Floats = _tree(sites).query(places)[0]
     return distances
+
+
+def nearest_site(sites: Floats, places: Floats) -> Integers:
+    positions: Integers = _tree(sites).query(places)[1]
+    return positions
 
 
 def fold_distances(sites: ArrayLike, folds: ArrayLike, rows: Integers | None = None) -> Floats:
@@ -58,6 +63,14 @@ def fold_distances(sites: ArrayLike, folds: ArrayLike, rows: Integers | None = N
 
 def matched_folds(rng: np.random.Generator, points: Floats, places: Floats, k: int) -> Integers:
     """Folds whose held-out points lie about as far from training as `places` do from all."""
+    folds = matched_or_none(rng, points, places, k)
+    return random_folds(rng, len(points), k) if folds is None else folds
+
+
+def matched_or_none(
+    rng: np.random.Generator, points: Floats, places: Floats, k: int
+) -> Integers | None:
+    """`matched_folds`; None if the points are not clustered, so that random folds match."""
     check_fold_count(k, len(points), "sites")
     sites, site, visits = np.unique(points, axis=0, return_inverse=True, return_counts=True)
     site = site.reshape(-1)
@@ -65,7 +78,7 @@ def matched_folds(rng: np.random.Generator, points: Floats, places: Floats, k: i
     wanted = np.sort(tree.query(places[_some(rng, len(places), _PROBES)])[0])
     apart = np.where(visits[probes] > 1, 0, tree.query(sites[probes], 2)[0][:, 1])
     if ks_2samp(apart, wanted, alternative="greater", method="asymp").pvalue >= 0.05:
-        return random_folds(rng, len(points), k)
+        return None
     check_fold_count(k, len(sites), "different locations")
     # A fold that holds most of the rows would leave little to train on.
     largest = max(0.5, 1.5 / k, visits.max() / len(points) + 1 / k) * len(points)
@@ -78,17 +91,7 @@ def matched_folds(rng: np.random.Generator, points: Floats, places: Floats, k: i
     ]
     reach = _fold_distances_for(sites, probes)
     best = min(allowed or layouts[-1:], key=lambda one: wasserstein_distance(reach(one), wanted))
-    return best[site]
-
-
-def presence_folds(
-    rng: np.random.Generator, points: Floats, present: Mask, places: Floats, k: int
-) -> Integers:
-    """Folds matched on the presences. A background point goes with its nearest presence."""
-    check_fold_count(k, int(present.sum()), "presences")
-    matched = matched_folds(rng, points[present], places, k)
-    folds: Integers = matched[_tree(points[present]).query(points)[1]]
-    folds[present] = matched
+    folds: Integers = best[site]
     return folds
 
 

@@ -1,5 +1,6 @@
-"""Tell presences that bunch together from an ordinary survey of presence and absence."""
+"""Which rows are the presences, and whether they bunch together."""
 
+from collections.abc import Collection
 from typing import Any
 
 import numpy as np
@@ -17,20 +18,43 @@ _BUNCHED = 1 / 3
 _LOOSELY_BUNCHED, _CROWDED = 0.6, 0.7
 
 
-def find_presences(points: Floats, y: Any) -> Mask | None:
-    """The rows of 1 or True; for other pairs of labels, the bunched class, or else the rarer.
-
-    None if `y` is not two classes.
-    """
-    if y is None or np.size(y) != len(points):
-        return None
+def two_classes(y: Any, rows: int) -> dict[Any, Mask]:
+    """Each label's rows; empty unless `y` has two classes."""
+    if y is None or np.size(y) != rows:
+        return {}
     codes, names = pd.factorize(np.ravel(y))
-    if len(names) != 2:
-        return None
-    if set(names) == {0, 1}:
-        return np.equal(codes, list(names).index(1))
-    rarer: Mask = codes == np.bincount(codes).argmin()
-    return ~rarer if are_bunched(points, ~rarer) else rarer
+    return {name: codes == at for at, name in enumerate(names.tolist())} if len(names) == 2 else {}
+
+
+def presence_label(labels: Collection[Any], presence: Any = None) -> Any:
+    """The one of two `labels` that is `presence`, or else 1 or True; None if that is unclear."""
+    if presence is None:
+        meanings = {_meaning(label): label for label in labels}
+        return meanings[1] if set(meanings) == {0, 1} else None
+    for same in (str, _meaning):
+        if len(found := [label for label in labels if same(label) == same(presence)]) == 1:
+            return found[0]
+    raise ValueError(f"presence must be {_either(labels)}, as in the response, not {presence!r}.")
+
+
+def which_is_present(labels: Collection[Any]) -> str:
+    return (
+        f"Say whether {_either(labels)} marks a presence, with presence= (--presence in the "
+        "command)."
+    )
+
+
+def _either(labels: Collection[Any]) -> str:
+    return " or ".join(sorted(map(repr, labels)))
+
+
+def _meaning(label: Any) -> float | str:
+    """A command gives every value as text, and R writes TRUE."""
+    text = str(label).strip().casefold()
+    try:
+        return float({"true": "1", "false": "0"}.get(text, text))
+    except ValueError:
+        return text
 
 
 def are_bunched(points: Floats, present: Mask) -> bool:

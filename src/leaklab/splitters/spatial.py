@@ -17,9 +17,12 @@ from .axes import check_same_map, place_columns
 from .base import Splitter, travelling
 from .coordinates import Sites
 from .dealing import deal_evenly
-from .distances import matched_folds, presence_folds
+from .distances import matched_folds
 from .fold_numbers import check_fold_count
-from .presences import are_bunched, find_presences
+from .presences import are_bunched, presence_label, two_classes, which_is_present
+from .searches import TARGET_GROUP_FOLDS, check_search, search_folds
+
+_SEARCHES = 'search="even", "uneven" or "target-group"'
 
 
 class SpatialSplitter(Splitter):
@@ -131,13 +134,23 @@ class DistanceMatchedFolds(SpatialSplitter):
         predict_at: The coordinates of the places to be predicted, or of a fair sample of them:
             a table that has the columns named in `coords`, or just two columns. Those are paired
             with the sites' by names such as `X` and `northing`, and failing that by position.
-        n_splits: The number of folds.
+        n_splits: The number of folds. By default 5, or 3 with a target group, since small folds
+            then understate the AUC.
         coords: As for `SpatialBlocks`.
         lonlat: As for `SpatialBlocks`.
-        background: True if `y` is presences (1) and background points (0), also called
-            pseudo-absences. The folds are then matched on the presences, and each background
-            point goes with its nearest presence. False if the zeros are surveyed absences. If
-            None, and the presences are much more clustered than the other rows, it stops and asks.
+        background: True if `y` is presences and background points, also called pseudo-absences:
+            give `search` in its place, or it warns and assumes an uneven one. False if the zeros
+            are surveyed absences. If None, and the presences are much more clustered than the
+            other rows, it stops and asks.
+        search: How the records were searched for, if the other rows are background points.
+            `"even"`: all of the area alike, with random background. The folds are random, unless
+            the map reaches beyond that area. `"uneven"`: some places more than others, with
+            random background. The folds are matched on the presences; half of the background
+            points go with their nearest presence, and half are dealt at random. No folds can
+            correct for a search that favoured some habitats. `"target-group"`: unevenly, with
+            records of similar species as background. The folds are matched on all rows.
+        presence: The value of `y` that marks a presence. By default 1 or True; with background
+            points and any other labels, it stops and asks.
         random_state: The seed for dealing sites and clusters.
 
     Examples:
@@ -154,14 +167,19 @@ class DistanceMatchedFolds(SpatialSplitter):
     def __init__(
         self,
         predict_at: Any,
-        n_splits: int = 5,
+        n_splits: int | None = None,
         *,
         coords: Sequence[str | int] | None = None,
         lonlat: bool | None = None,
         background: bool | None = None,
+        search: str | None = None,
+        presence: Any = None,
         random_state: int = 0,
     ) -> None:
+        if n_splits is None:
+            n_splits = TARGET_GROUP_FOLDS if search == "target-group" else 5
         self.predict_at, self.n_splits, self.coords = predict_at, n_splits, coords
+        self.search, self.presence = search, presence
         self.lonlat, self.background, self.random_state = lonlat, background, random_state
 
     def sites(self, X: Any, groups: Any = None) -> Sites:
@@ -192,15 +210,28 @@ class DistanceMatchedFolds(SpatialSplitter):
         rng = np.random.default_rng(self.random_state)
         if self.background not in (None, True, False):
             raise ValueError("background must be True, False or None. y says which rows they are.")
-        present = find_presences(sites, y) if self.background in (None, True) else None
-        if self.background:
-            if present is None:
-                raise ValueError("background=True needs y: 1 for a presence, 0 for background.")
-            return presence_folds(rng, sites, present, places, self.n_splits)
-        if present is not None and are_bunched(sites, present):
+        check_search(self.search, self.background)
+        classes = two_classes(y, len(sites))
+        label = presence_label(classes, self.presence) if classes else None
+        if self.background or self.search:
+            if not classes:
+                raise ValueError("Background points need y: 1 for a presence, 0 for background.")
+            if label is None:
+                raise ValueError(which_is_present(classes))
+            if not self.search:
+                warnings.warn(
+                    "These folds suit an uneven search, and understate the AUC after an even one. "
+                    f"Say how the records were searched for: {_SEARCHES}.",
+                    stacklevel=3,
+                )
+            search = self.search or "uneven"
+            return search_folds(rng, search, sites, classes[label], places, self.n_splits)
+        suspects = classes.values() if label is None else [classes[label]]
+        if self.background is None and any(are_bunched(sites, rows) for rows in suspects):
             raise ValueError(
-                "The presences are much more clustered than the other rows, and the right folds "
-                "depend on why. If the other rows are background points, give background=True. If "
-                "they are surveyed absences, give background=False."
+                "One class is much more clustered than the other, and the right folds depend on "
+                "why. If the rows are a survey of presence and absence, give background=False. If "
+                "they are records and background points, say how the records were searched for: "
+                f"{_SEARCHES}." + f" {which_is_present(classes)}" * (label is None)
             )
         return matched_folds(rng, sites, places, self.n_splits)
