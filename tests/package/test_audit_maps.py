@@ -4,6 +4,7 @@ import pytest
 from sklearn.linear_model import LinearRegression
 
 from leaklab import audit
+from leaklab.auditing.layout import sections, shown
 from tests.package.surveys import study_of
 
 XY = ["east", "north"]
@@ -171,3 +172,21 @@ def test_a_value_that_carries_on_from_the_others_is_no_code():
 def test_the_table_itself_loses_only_a_value_that_cannot_be_real(value, top, is_real):
     sites = SITES.assign(cover=np.r_[value, np.random.default_rng(0).uniform(size=199) * top])
     assert study_of(sites, "y").X["cover"].notna().all() == is_real
+
+
+def smooth_survey(centres, spread):
+    """The response and both predictors change smoothly over the map, but have no other link."""
+    rng = np.random.default_rng(0)
+    xy = rng.normal(rng.uniform(0, 9000, (centres, 2)).repeat(300 // centres, axis=0), spread)
+    east, north = xy.T / 9000
+    y = np.sin(11 * east) * np.cos(9 * north) + rng.normal(0, 0.1, len(xy))
+    return pd.DataFrame(xy, columns=XY).assign(a=east + north, b=east - north, y=y)
+
+
+@pytest.mark.parametrize(("centres", "kinds"), [(12, ["space"]), (300, [])])
+def test_a_fall_in_blocks_leads_the_report_and_is_a_leak_only_for_clusters(centres, kinds):
+    report = audit(smooth_survey(centres, 60), "y", coords=XY)
+    assert [finding.kind for finding in report.findings] == kinds
+    first = next(iter(sections(report).values()))[0]
+    assert all(shown(score.score) in first for score in report.scores)
+    assert "Where will you predict?" in first and "Nothing stood out" not in str(report)

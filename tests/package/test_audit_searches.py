@@ -55,7 +55,6 @@ def test_each_search_gets_folds_that_give_the_true_auc(search, narrow):
             both = np.r_[mapped[lives], mapped]
             aucs = [auc(y[test], model(X[train], y[train], X[test])) for train, test in cv]
             errors.append(np.nanmean(aucs) - auc(np.arange(len(both)) < lives.sum(), both))
-    print(search, narrow, np.reshape(errors, (-1, 2)).mean(axis=0))
     assert np.abs(np.reshape(errors, (-1, 2)).mean(axis=0)).max() < 0.05
 
 

@@ -108,6 +108,8 @@ class _Examiner:
                 self._both(scheme)
             elif scheme.bunches is not None and not scheme.awaits_search:
                 self._one(scheme)
+            elif scheme.awaits_map and not scheme.awaits_search:
+                self._ask_for_map(scheme)
             self.doubts += scheme.doubts
         score = trial.outcome(trial.random).score
         if score < SOME_SKILL[trial.study.metric_name]:
@@ -132,6 +134,8 @@ class _Examiner:
                 gap, easy = matched, "when random folds of the same sizes test the same rows"
         if gap.flatters and clusters:
             self._add_gap(scheme, gap, easy)
+        elif scheme.awaits_map:
+            self._ask_for_map(scheme)
         elif is_shown:
             why = (
                 "Random folds of the same sizes score about as low on those later rows"
@@ -139,6 +143,11 @@ class _Examiner:
                 else "Such rows do not clearly err alike, so the drop may be chance"
             )
             self._doubt(scheme, shown, why)
+
+    def _ask_for_map(self, scheme: Scheme) -> None:
+        if (gap := self._gap(self.trial.random, self.trial, scheme)).flatters:
+            scores = self._said(gap.in_words("in random folds", f"for {scheme.question}"))
+            self.doubts.insert(0, f"{scores} {scheme.repair}")
 
     def _doubt(self, scheme: Scheme, scores: str, why: str) -> None:
         self.doubts.append(
@@ -163,6 +172,8 @@ class _Examiner:
 
     def _add_gap(self, scheme: Scheme, gap: Gap, easy: str) -> None:
         cause, repair, lesson = _GAPS[scheme.kind]
+        if scheme.awaits_map:
+            cause = "Your sites come in clusters, and neighbours give each other away."
         scores = self._said(gap.in_words(easy, f"for {scheme.question}"))
         finding = Finding(
             "time" if scheme.kind == "group_time" else scheme.kind,

@@ -129,6 +129,7 @@ def audit(
         Interval("", why_not="copies distort the score") if has_copies else interval(study, *run)
         for run in zip(schemes, outcomes, strict=True)
     ]
+    said = " ".join([*doubts, *(finding.repair for finding in findings)])
     scores = list(map(_score, schemes, outcomes, intervals))
     return Report(
         response=study.response,
@@ -146,7 +147,7 @@ def audit(
         findings=findings,
         doubts=doubts,
         left_out=study.left_out,
-        notes=all_notes(trial, intervals),
+        notes=[note for note in all_notes(trial, intervals) if note not in said],
         methods=methods_paragraph(trial, scores, findings),
         folds=fold_table(study, schemes, trial.copies.sets if has_copies else None),
         fold_scores=fold_scores(study, schemes, outcomes),

@@ -64,6 +64,8 @@ class Scheme:
     doubts: list[str] = field(default_factory=list)
     # True if it is unknown how the records were searched for, and so which score to quote.
     awaits_search: bool = False
+    # True if it is unknown where the model will predict.
+    awaits_map: bool = False
 
     @property
     def name(self) -> str:
