@@ -47,11 +47,11 @@ def test_a_trend_is_a_time_finding():
     assert kinds(report) == ["time"]
 
 
-def test_space_is_a_finding_only_against_the_places_to_predict():
+def test_the_places_to_predict_decide_whether_space_is_a_finding():
     case = leaky_tables.space(np.random.default_rng(3))
     coords, places = case.declared.values()
     assert "space" in kinds(audit(case.table, "y", coords=coords, predict_at=places))
-    assert "space" not in kinds(audit(case.table, "y", coords=coords))
+    assert "Where will you predict?" in audit(case.table, "y", coords=coords).findings[0].repair
     at_the_sites = audit(case.table, "y", coords=coords, predict_at=case.table[coords] + 0.01)
     assert "space" not in kinds(at_the_sites)
     assert "quote the space score" in at_the_sites.notes[0]
