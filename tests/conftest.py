@@ -17,16 +17,44 @@ settings.load_profile("seeded")
 # With it, each script in a new environment would compile pandas and scikit-learn again.
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 
+# A test gets the marker of each of these fixtures that it uses, directly or through another.
+MARKERS = {
+    "needs_r": "r",
+    "browser": "browser",
+    "readers_python": "notebooks",
+    "package_index": "index",
+    "site": "built",
+    "course": "quarto",
+}
+
 
 def pytest_addoption(parser):
     parser.addoption("--seed", type=int, help="run the notebooks on another seed")
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        used = set(item.fixturenames)
+        # That fixture asks for R only once it runs.
+        if hasattr(item, "callspec") and item.callspec.params.get("language") == "R":
+            used.add("needs_r")
+        for fixture in used & set(MARKERS):
+            item.add_marker(MARKERS[fixture])
+
+
 @pytest.fixture(autouse=True, scope="session")
 def one_thread():
-    # The test workers already use every core.
-    with threadpool_limits(1):
+    """The test workers already use every core. This holds for the programs that they start too."""
+    with threadpool_limits(1), pytest.MonkeyPatch.context() as patch:
+        for library in ("OMP", "OPENBLAS", "MKL"):
+            patch.setenv(f"{library}_NUM_THREADS", "1")
         yield
+
+
+@pytest.fixture(scope="session")
+def package_index():
+    """Ask for this in a test that installs packages."""
 
 
 @pytest.fixture(scope="session")
@@ -64,6 +92,6 @@ def class_bundle(site, tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def readers_python(bundle):
+def readers_python(bundle, package_index):
     """An environment with the zips' requirements.txt and nothing else."""
     return environments.shared(BUILD / "readers-env", bundle / "requirements.txt")

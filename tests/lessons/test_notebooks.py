@@ -40,7 +40,11 @@ def download(bundle, lesson):
 
 @pytest.fixture
 def run(readers_python):
-    return partial(run_notebook, python=readers_python, variables=activated(readers_python))
+    variables = activated(readers_python)
+    if "PYTEST_XDIST_WORKER" in variables:
+        # The other cores have tests of their own, so replicate's helpers would only take turns.
+        variables["LOKY_MAX_CPU_COUNT"] = "1"
+    return partial(run_notebook, python=readers_python, variables=variables)
 
 
 def test_notebooks_have_the_leaklab_in_the_zip_and_nothing_of_the_projects(run, bundle):

@@ -1,14 +1,12 @@
 """Every recipe and example, as its copy button gives it, in an empty folder."""
 
-import os
 import re
 import shlex
-import subprocess
-import venv
 
 import pytest
 from playwright.sync_api import expect
 
+from tests.lessons import environments
 from tests.lessons.printed import claims_of
 from tests.lessons.recipes import check_printed, run_alone, run_r
 from tools.pages import WHEEL_MARK, find_page, lessons
@@ -37,16 +35,12 @@ def copy_recipe(tab, address, lesson, name, language):
 
 
 def clean_python(folder, install):
-    venv.create(folder, with_pip=True)
-    scripts = folder / ("Scripts" if os.name == "nt" else "bin")
-    program, *arguments = shlex.split(install)
-    quick = os.environ | {"PIP_NO_COMPILE": "1", "PIP_QUIET": "1"}
-    subprocess.run([scripts / program, *arguments], env=quick, check=True)
-    return scripts / "python"
+    assert install.startswith("pip install ")
+    return environments.create(folder, *shlex.split(install)[2:])
 
 
 @pytest.mark.parametrize("line", INSTALL_LINES)
-def test_python_runs_after_its_install_line_alone(line, tab, address, tmp_path):
+def test_python_runs_after_its_install_line_alone(line, package_index, tab, address, tmp_path):
     python = None
     for lesson, name in [(lesson, name) for lesson, name, install in RECIPES if install == line]:
         install, code = copy_recipe(tab, address, lesson, name, "Python")
@@ -64,7 +58,7 @@ def test_r_runs_after_its_install_line_alone(lesson, name, needs_r, tab, address
     check_printed(run_r(install, code), claims_of(lesson).RECIPES[name])
 
 
-def test_the_references_examples_run_after_its_install_line(tab, address, tmp_path):
+def test_the_references_examples_run_after_its_install_line(package_index, tab, address, tmp_path):
     tab.goto(f"{address}reference.html")
     [steps] = copied(tab.locator("#install"))
     python = clean_python(tmp_path, next(s for s in steps.splitlines() if s.startswith("pip ")))

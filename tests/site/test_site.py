@@ -1,5 +1,6 @@
 import os
 import re
+from functools import cache
 from urllib.parse import unquote, urldefrag, urljoin, urlparse
 
 import pytest
@@ -14,6 +15,7 @@ PAGES = [page.path.with_suffix(".html").as_posix() for page in all_pages()]
 WCAG = {"runOnly": ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa"], "resultTypes": ["violations"]}
 
 
+@cache
 def parse(path):
     return BeautifulSoup(path.read_text("utf-8"), "html.parser")
 
