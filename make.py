@@ -31,7 +31,7 @@ exec "$CONDA_PREFIX/bin/quarto" "$@"
 
 TASKS = {
     "setup": "only create .venv, with Quarto and what runs Python in the page",
-    "site": "[LESSON] rerun every simulation and build _site/, or build one lesson",
+    "site": "[LESSON] rerun the lessons that changed and build _site/, or build one lesson",
     "test": "lint, build the site and run every test; further arguments go to pytest",
     "test-package": "run only leaklab's own tests, which need no Quarto or browser",
     "preview": "[LESSON] serve the site, or one lesson, and rerun a page when it is saved",

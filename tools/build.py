@@ -11,10 +11,11 @@ from pathlib import Path
 import yaml
 
 from leaklab import __version__
-from leaklab.course.kept_runs import is_current, shared_sources
+from leaklab.course.staleness import is_newer, shared_sources
 
 from .pages import BUILD, ROOT, SITE, BuildError, Page
 from .releases import available
+from .reuse import forget_stale_runs, recording
 
 _STAMP = BUILD / "site-started"
 _CHATTER = re.compile(
@@ -30,15 +31,20 @@ def quarto() -> str:
     return found
 
 
-def render(folder: Path, *pages: str) -> None:
+def render(folder: Path, *arguments: str) -> None:
     """Render into `folder`, showing Quarto's progress. Any warning of Quarto's is a failure."""
-    command = [quarto(), "render", *pages, "--output-dir", folder.relative_to(ROOT).as_posix()]
+    command = [quarto(), "render", *arguments, "--output-dir", folder.relative_to(ROOT).as_posix()]
     if address := os.environ.get("SITE_URL"):
         profile = yaml.safe_dump({"website": {"site-url": address}})
         (ROOT / "_quarto-published.yml").write_text(profile, "utf-8")
         command += ["--profile", "published"]
     warned = False
-    with subprocess.Popen(command, cwd=ROOT, stderr=subprocess.PIPE, encoding="utf-8") as process:
+    with (
+        recording() as environment,
+        subprocess.Popen(
+            command, cwd=ROOT, env=environment, stderr=subprocess.PIPE, encoding="utf-8"
+        ) as process,
+    ):
         for line in process.stderr or []:
             warned |= "WARN:" in line or "[WARNING]" in line
             if not _CHATTER.match(line):
@@ -51,7 +57,13 @@ def build_site() -> None:
     """Only a finished build replaces the last one."""
     available(ROOT, __version__)  # Better to fail now than after the simulations.
     started, draft = time.time(), BUILD / "site"
-    render(draft)
+    shutil.rmtree(draft, ignore_errors=True)
+    if os.environ.get("SITE_URL"):
+        render(draft)  # What is published rests on no earlier run.
+    else:
+        if kept := forget_stale_runs():
+            print(f"Keeping the runs of {', '.join(page.name for page in kept)}.", flush=True)
+        render(draft, "--use-freezer")
     shutil.rmtree(SITE, ignore_errors=True)
     draft.rename(SITE)
     _STAMP.touch()
@@ -68,5 +80,5 @@ def build_page(page: Page) -> None:
 def update_site() -> None:
     """Build, unless no source has changed since the last build began."""
     sources = [path for pattern in _SOURCES for path in ROOT.glob(pattern)] + shared_sources(ROOT)
-    if not (is_current(_STAMP, sources) and (SITE / "notebooks.zip").exists()):
+    if not (is_newer(_STAMP, sources) and (SITE / "notebooks.zip").exists()):
         build_site()

@@ -12,7 +12,7 @@ sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 import nbformat
 
 from leaklab import __version__
-from leaklab.course.kept_runs import run_of
+from leaklab.course.staleness import run_of
 from tools.downloads import write_bundle, write_notebook
 from tools.finish import finish_page, shrink_figures, trim_icons
 from tools.notebooks import without_warnings

@@ -3,6 +3,7 @@ import os
 import pytest
 from playwright.sync_api import Error, sync_playwright
 
+from tests.site.toy_course import copy_project
 from tools.browser import launch, serve
 from tools.pages import ROOT
 
@@ -26,6 +27,11 @@ def browser():
             pytest.skip("no browser: install Chromium, or set CHROMIUM to its path")
         yield browser
         browser.close()
+
+
+@pytest.fixture
+def course(tmp_path):
+    return copy_project(tmp_path / "my course")
 
 
 @pytest.fixture

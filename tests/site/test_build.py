@@ -2,18 +2,17 @@
 
 import os
 import re
-import shutil
 import subprocess
 
 import nbformat
 import pytest
 from bs4 import BeautifulSoup
 
-from leaklab.course.kept_runs import results_csv, run_of
+from leaklab.course.kept_runs import results_csv
+from leaklab.course.staleness import run_of
+from tests.site.toy_course import write
 from tools.build import quarto
-from tools.pages import ROOT
 
-SIDEBAR = "  sidebar:\n    contents: [tutorials/toy.qmd, tutorials/ranking.qmd]\n"
 TOY = """
 ```{python}
 #| label: setup
@@ -31,54 +30,34 @@ A half.
 """
 
 
-@pytest.fixture
-def project(tmp_path):
-    folder = tmp_path / "my course"
-    for name in ("assets", "src", "tools"):
-        shutil.copytree(ROOT / name, folder / name, ignore=lambda *_: ["__pycache__"])
-    for name in ("references.bib", "favicon.svg", "pyproject.toml"):
-        shutil.copy(ROOT / name, folder)
-    config = (ROOT / "_quarto.yml").read_text("utf-8")
-    config = re.sub(r"(?s)  sidebar:.*?(?=  page-footer)", SIDEBAR, config)
-    (folder / "_quarto.yml").write_text(config, "utf-8")
-    (folder / "tutorials").mkdir()
-    write(folder, "toy", TOY)
-    write(folder, "ranking", "```{python}\nimport leaklab\nleaklab.read_results().frame.shape\n```")
-    return folder
-
-
-def write(project, name, body):
-    text = f"---\ntitle: Toy\nsubtitle: A toy.\n---\n\nHello.\n\n{body}\n"
-    (project / "tutorials" / f"{name}.qmd").write_text(text, "utf-8")
-
-
-def render(project, name):
+def render(course, name):
     command = [quarto(), "render", f"tutorials/{name}.qmd"]
-    done = subprocess.run(command, cwd=project, capture_output=True, encoding="utf-8")
+    done = subprocess.run(command, cwd=course, capture_output=True, encoding="utf-8")
     return done.returncode, re.sub(r"\x1b\[[\d;]*m", "", done.stdout + done.stderr)
 
 
-def test_a_page_that_needs_results_says_what_to_run_and_never_gets_stale_ones(project):
-    failed, said = render(project, "ranking")
+def test_a_page_that_needs_results_says_what_to_run_and_never_gets_stale_ones(course):
+    write(course, "toy", TOY)
+    failed, said = render(course, "ranking")
     assert failed and "Run `quarto render tutorials/toy.qmd` first" in said
 
-    assert not render(project, "toy")[0]
-    page = BeautifulSoup((project / "_site/tutorials/toy.html").read_text("utf-8"), "html.parser")
+    assert not render(course, "toy")[0]
+    page = BeautifulSoup((course / "_site/tutorials/toy.html").read_text("utf-8"), "html.parser")
     assert "The mean is 0.50." in page.main.text
     assert [s.text for s in page.select("details summary")] == ["Solution"]
     assert len(page.select(".backstage")) == len(page.select("#show-code")) == 1
-    notebook = nbformat.read(project / "_site/notebooks/toy.ipynb", as_version=4)
+    notebook = nbformat.read(course / "_site/notebooks/toy.ipynb", as_version=4)
     assert "The mean is 0.50." in [cell.source for cell in notebook.cells]
-    assert not render(project, "ranking")[0]
-    assert "(1, 7)" in (project / "_site/tutorials/ranking.html").read_text("utf-8")
-    assert not list(project.rglob("*.quarto_ipynb*"))
+    assert not render(course, "ranking")[0]
+    assert "(1, 7)" in (course / "_site/tutorials/ranking.html").read_text("utf-8")
+    assert not list(course.rglob("*.quarto_ipynb*"))
 
-    ran = run_of(project, "toy").stat().st_mtime
+    ran = run_of(course, "toy").stat().st_mtime
     for source in ("tutorials/toy.qmd", "src/leaklab/metrics.py"):
-        os.utime(project / source, (ran + 1, ran + 1))
+        os.utime(course / source, (ran + 1, ran + 1))
         with pytest.raises(FileNotFoundError, match="out of date"):
-            results_csv(project)
-        os.utime(project / source, (ran - 1, ran - 1))
+            results_csv(course)
+        os.utime(course / source, (ran - 1, ran - 1))
 
 
 @pytest.mark.parametrize(
@@ -88,7 +67,7 @@ def test_a_page_that_needs_results_says_what_to_run_and_never_gets_stale_ones(pr
         ("import warnings; warnings.warn('careful')", "toy.qmd warned"),
     ],
 )
-def test_a_failing_or_warning_cell_fails_the_render(code, cause, project):
-    write(project, "toy", f"```{{python}}\n{code}\n```")
-    failed, said = render(project, "toy")
+def test_a_failing_or_warning_cell_fails_the_render(code, cause, course):
+    write(course, "toy", f"```{{python}}\n{code}\n```")
+    failed, said = render(course, "toy")
     assert failed and cause in said

@@ -8,26 +8,14 @@ from typing import Any
 
 import pandas as pd
 
+from .staleness import is_current, run_of
+
 COLUMNS = ["experiment", "setting", "scheme", "metric", "mean", "se", "replicates"]
 
 
 def sidebar_pages(project: Path) -> list[Path]:
     sidebar = (project / "_quarto.yml").read_text("utf-8").partition("sidebar:")[2]
     return list(map(Path, re.findall(r"[\w/-]+\.qmd", sidebar)))
-
-
-def run_of(project: Path, name: str) -> Path:
-    return project / "_build" / "runs" / f"{name}.ipynb"
-
-
-def shared_sources(project: Path) -> list[Path]:
-    """What every page's numbers depend on, besides its own text."""
-    files = [*project.glob("src/**/*.*"), *project.glob(".venv/installed.txt")]
-    return [path for path in files if "__pycache__" not in path.parts]
-
-
-def is_current(made: Path, sources: Iterable[Path]) -> bool:
-    return made.exists() and all(s.stat().st_mtime <= made.stat().st_mtime for s in sources)
 
 
 def printed_results(notebooks: Iterable[Mapping[str, Any]]) -> pd.DataFrame:
@@ -46,11 +34,10 @@ def printed_results(notebooks: Iterable[Mapping[str, Any]]) -> pd.DataFrame:
 
 
 def results_csv(project: Path) -> str:
-    """Every lesson's results, in reading order. A run older than its sources is refused."""
+    """Every lesson's results, in reading order. A run that is out of date is refused."""
     pages = [project / path for path in sidebar_pages(project) if path.parent.name == "tutorials"]
     pages = [page for page in pages if "read_results(" not in page.read_text("utf-8")]
-    shared = shared_sources(project)
-    stale = [p for p in pages if not is_current(run_of(project, p.stem), [p, *shared])]
+    stale = [page for page in pages if not is_current(project, page)]
     if stale:
         command = f"quarto render tutorials/{stale[0].name}" if len(stale) == 1 else "quarto render"
         raise FileNotFoundError(
