@@ -8,7 +8,6 @@ from pathlib import Path
 
 import nbformat
 import yaml
-from flit_core import wheel
 from nbformat import NotebookNode, v4
 
 from leaklab.course.kept_runs import results_csv
@@ -128,7 +127,7 @@ def without_solutions(notebook: NotebookNode) -> NotebookNode:
 
 
 def write_bundle(site: Path) -> None:
-    """Write results.csv, zip the notebooks with all that they need, and build leaklab's wheel."""
+    """Write results.csv, and zip the notebooks with all that they need."""
     (site / "results.csv").write_text(results_csv(ROOT), "utf-8", newline="\n")
     with tempfile.TemporaryDirectory() as scratch:
         folder = shutil.copytree(site / "notebooks", Path(scratch) / "notebooks")
@@ -144,4 +143,3 @@ def write_bundle(site: Path) -> None:
         for path in folder.glob("*.ipynb"):
             nbformat.write(without_solutions(nbformat.read(path, as_version=4)), path)
         shutil.make_archive(str(site / "notebooks-for-class"), "zip", folder)
-    wheel.make_wheel_in(ROOT / "pyproject.toml", site)

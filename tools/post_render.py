@@ -17,7 +17,7 @@ from tools.downloads import write_bundle, write_notebook
 from tools.finish import finish_page, shrink_figures, trim_icons
 from tools.notebooks import without_warnings
 from tools.pages import ROOT, BuildError, Page, all_pages
-from tools.releases import write_earlier_wheels
+from tools.releases import write_earlier_wheels, write_wheel
 from tools.runtime import runtime
 
 
@@ -44,6 +44,7 @@ def main() -> None:
     if os.environ.get("QUARTO_PROJECT_RENDER_ALL"):
         trim_icons(site)
         write_bundle(site)
+        write_wheel(ROOT, site)
         write_earlier_wheels(ROOT, __version__, site)
 
 

@@ -1,4 +1,4 @@
-"""The wheels of earlier versions, built from git's history, so that cited ones still install."""
+"""leaklab's wheels. Earlier versions come from git's history, so that cited ones still install."""
 
 import io
 import os
@@ -9,6 +9,7 @@ import tempfile
 import tomllib
 import zipfile
 from pathlib import Path
+from unittest import mock
 
 from flit_core import wheel
 
@@ -73,6 +74,12 @@ def available(project: Path, current: str) -> dict[str, str]:
     return recorded(project)
 
 
+def write_wheel(project: Path, folder: Path) -> Path:
+    """With no dates in it, so that its hash stays as pip freeze recorded it."""
+    with mock.patch.dict(os.environ, SOURCE_DATE_EPOCH="0"):
+        return Path(wheel.make_wheel_in(project / "pyproject.toml", folder).file)
+
+
 def write_earlier_wheels(project: Path, current: str, site: Path) -> None:
     for version, commit in available(project, current).items():
         with tempfile.TemporaryDirectory() as folder:
@@ -80,7 +87,7 @@ def write_earlier_wheels(project: Path, current: str, site: Path) -> None:
             if archive is None:
                 raise BuildError(f"git could not read {commit}, the commit of leaklab {version}.")
             zipfile.ZipFile(io.BytesIO(archive)).extractall(folder)
-            built = wheel.make_wheel_in(Path(folder, "pyproject.toml"), Path(folder)).file
+            built = write_wheel(Path(folder), Path(folder))
             if built.name != wheel_name(version):
                 raise BuildError(f"{RECORD} gives {commit} for {version}, but it has {built.name}.")
             (site / built.name).write_bytes(built.read_bytes())

@@ -1,6 +1,7 @@
 """Every version that a paper may cite stays on the site."""
 
 import io
+import os
 import shutil
 import subprocess
 import zipfile
@@ -10,7 +11,14 @@ import yaml
 
 from leaklab import __version__
 from tools.pages import ROOT, BuildError, wheel_name
-from tools.releases import RECORD, available, has_history, recorded, write_earlier_wheels
+from tools.releases import (
+    RECORD,
+    available,
+    has_history,
+    recorded,
+    write_earlier_wheels,
+    write_wheel,
+)
 
 PROJECT = """
 [build-system]
@@ -72,6 +80,15 @@ def test_raising_the_version_cannot_forget_the_last_one(is_committed, project, t
     for version, code in [("1.0", b"mended"), ("2.0", b"later")]:
         with zipfile.ZipFile(tmp_path / wheel_name(version)) as wheel:
             assert code in wheel.read("leaklab/__init__.py")
+
+
+def test_a_wheel_keeps_its_bytes_once_its_version_is_an_earlier_one(project):
+    """pip freeze records a wheel's hash, and pip refuses another."""
+    os.utime(project / "src/leaklab/__init__.py", (1e9, 1e9))
+    current = write_wheel(project, project.parent).read_bytes()
+    record(project, (project / RECORD).read_text(), '"2.0" = "HEAD"')
+    write_earlier_wheels(project, "3.0", project)
+    assert (project / wheel_name("2.0")).read_bytes() == current
 
 
 @pytest.mark.parametrize(
