@@ -7,16 +7,20 @@ from pathlib import Path
 
 from tests.lessons.printed import NUMBER, to_float
 
-# Fails if the script loaded a package that its install line would not have brought.
+# Leaves R only what the install line would bring. Checking afterwards what was loaded would not
+# do, since a package may load another just because it is there, as tune does mirai.
 ONLY_INSTALLED = """
-.Last <- function() {{
+local({{
   have <- utils::installed.packages()
+  have <- have[!duplicated(rownames(have)), ]
   asked <- c({packages})
   brought <- c(asked, unlist(tools::package_dependencies(asked, have, recursive = TRUE)))
-  with_r <- rownames(have)[have[, "Priority"] %in% c("base", "recommended")]
-  others <- setdiff(loadedNamespaces(), c(brought, with_r))
-  if (length(others)) message("Error: not in the install line: ", toString(others))
-}}
+  kept <- rownames(have) %in% brought | have[, "Priority"] %in% c("base", "recommended")
+  dir.create(own <- tempfile())
+  stopifnot(file.symlink(file.path(have[kept, "LibPath"], rownames(have)[kept]), own))
+  # .libPaths() always adds the main library, where conda puts every package.
+  assign(".lib.loc", own, envir = environment(.libPaths))
+}})
 options(warn = 1)
 """
 

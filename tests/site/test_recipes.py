@@ -58,6 +58,12 @@ def test_r_runs_after_its_install_line_alone(lesson, name, needs_r, tab, address
     check_printed(run_r(install, code), claims_of(lesson).RECIPES[name])
 
 
+@pytest.mark.parametrize("code", ["library(ranger)", "ranger::ranger"])
+def test_r_cannot_load_what_the_install_line_lacks(code, needs_r):
+    with pytest.raises(AssertionError, match=r"no package called .ranger"):
+        run_r('install.packages("FNN")', code)
+
+
 def test_the_references_examples_run_after_its_install_line(package_index, tab, address, tmp_path):
     tab.goto(f"{address}reference.html")
     [steps] = copied(tab.locator("#install"))
