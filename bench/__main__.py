@@ -2,8 +2,9 @@ import argparse
 import importlib
 
 USUAL = ["live", "commands", "experiments"]
+ALONE = [*USUAL, "scaling", "pages", "coverage", "background", "outputs"]
 # Each part, and the modules that it runs.
-PARTS = {name: [name] for name in [*USUAL, "scaling", "pages", "coverage", "outputs"]} | {
+PARTS = {name: [name] for name in ALONE} | {
     "rates": ["rates", "probe_rates"],
     "audit-rates": ["rates"],
     "probe-rates": ["probe_rates"],

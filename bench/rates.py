@@ -1,5 +1,7 @@
 """How often the audit raises a false alarm, and how often it finds a planted leak."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 from joblib import Parallel, delayed, parallel_config
@@ -17,14 +19,16 @@ FIRST_SEED = 20_000
 SERIOUS = 0.1
 
 
-def _trial(table: pd.DataFrame, names: list[str], task: str) -> Trial:
-    return Trial.read(Options(table, "y", tuple(names), task=task, seed=99))
+def _trial(table: pd.DataFrame, names: list[str], task: str, model: Any = None) -> Trial:
+    return Trial.read(Options(table, "y", tuple(names), task=task, model=model, seed=99))
 
 
-def fresh_predictions(case: Case, predictors: list[str], task: str) -> tuple[Floats, Floats, float]:
+def fresh_predictions(
+    case: Case, predictors: list[str], task: str, model: Any = None
+) -> tuple[Floats, Floats, float]:
     """The fresh rows' responses, the audit's model's predictions, and the table's own mean."""
     names = [name for name in predictors if name in case.fresh]
-    both = _trial(pd.concat([case.table, case.fresh]), names, task)
+    both = _trial(pd.concat([case.table, case.fresh]), names, task, model)
     y, is_new = both.study.targets[:, 0], both.study.rows >= len(case.table)
     predicted = both.model.predict(np.flatnonzero(~is_new), np.flatnonzero(is_new), 0)[:, 0]
     return y[is_new], predicted, y[~is_new].mean()

@@ -142,7 +142,8 @@ def presence_only(rng: Rng, searched_share: float, lives_share: float) -> Case:
     ]
     chosen, y = np.concatenate(parts), np.repeat([1, 0, 1, 0], list(map(len, parts)))
     table = pd.DataFrame(latent[chosen, 1:]).add_prefix("v").assign(y=y)
-    background = True if rng.random() < 0.5 else None
-    case = on_a_map(table, xy[chosen], len(chosen) - FRESH_ROWS, background=background)
+    # An uneven search is a finding only once it is declared. An even one must never be.
+    search = "uneven" if searched_share < 1 else "even" if rng.random() < 0.5 else None
+    case = on_a_map(table, xy[chosen], len(chosen) - FRESH_ROWS, search=search)
     case.declared["predict_at"] = xy[:FRESH_ROWS]
     return case
