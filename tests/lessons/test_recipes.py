@@ -55,12 +55,13 @@ def test_the_species_recipe_copes_with_folds_of_one_class(language):
     assert 0.004 <= printed["Brier score"] < 0.02
 
 
-def test_the_background_recipe_copes_with_a_fold_of_records_only(language):
-    note = "# A fold with no background"
-    records_only = {"Python": "y = np.where(fold == 1, 1, y)", "R": "y[fold == 1] <- 1"}
-    swap = (note, f"{records_only[language]}\n{note}")
+@pytest.mark.parametrize("only", [0, 1])
+def test_the_background_recipe_copes_with_a_fold_of_one_class(language, only):
+    note = "# A fold with one class"
+    level = {"Python": f"y = np.where(fold == 1, {only}, y)", "R": f"y[fold == 1] <- {only}"}
+    swap = (note, f"{level[language]}\n{note}")
     printed = run(language, "species", swap, recipe="recipe-background")
-    assert printed["Folds with an AUC"] == 4 and printed["Mean AUC"] > 0.6
+    assert printed["Folds with an AUC"] == 2 and printed["Mean AUC"] > 0.6
 
 
 def test_the_space_recipe_in_r_tests_at_the_maps_distances(needs_r, clustered):
@@ -79,6 +80,8 @@ def test_the_space_recipe_in_r_tests_at_the_maps_distances(needs_r, clustered):
 def test_the_r_recipes_all_match_folds_in_the_same_way():
     text = find_page("space").text + find_page("species").text
     copies = re.findall(r"(?ms)^matched_folds <- .*?^}", text)
+    # A target group gets three folds, and any other design five.
+    copies = [re.sub(r"\b3\b", "5", copy) for copy in copies]
     assert len(copies) == 3 and len(set(copies)) == 1
 
 
@@ -230,3 +233,27 @@ def test_an_end_of_a_gradient_may_be_a_tie(language):
 def test_a_species_with_no_clade_stops_the_r_recipe(needs_r):
     with pytest.raises(AssertionError, match="anyNA"):
         run("R", "relatives", ("clade = order", "clade = replace(order, 1:5, NA)"))
+
+
+def test_the_background_recipe_deals_random_folds_after_an_even_search(language):
+    """The species keeps to one corner, so matched folds would hold out whole parts of it."""
+    note = "# If the search was even"
+    even, rows, then = {
+        "Python": (
+            ('search="target-group"', 'search="even"'),
+            "visited = cells.sample(1000, random_state=0)\n"
+            "records = cells.query('east < 15 and north < 15').sample(100, random_state=1)",
+            "print('spread:', np.ptp(np.bincount(fold[y == 1])))\n"
+            "print('folds:', len(set(fold[(y == 1) & (rows.east < 5) & (rows.north < 8)])))",
+        ),
+        "R": (
+            ("even <- FALSE", "even <- TRUE"),
+            "visited <- slice_sample(cells, n = 1000)\n"
+            "records <- slice_sample(filter(cells, east < 15, north < 15), n = 100)",
+            "cat('spread:', diff(range(table(fold[y == 1]))), '\\n')\n"
+            "cat('folds:', n_distinct(fold[y == 1 & rows$east < 5 & rows$north < 8]))",
+        ),
+    }[language]
+    swaps = even, (note, f"{rows}\n{note}")
+    printed = run(language, "species", *swaps, then=then, recipe="recipe-background")
+    assert printed["Folds with an AUC"] == 5 and printed["spread"] == 0 and printed["folds"] >= 4

@@ -16,7 +16,7 @@ RECIPES = {
         "Mean AUC": (0.77, 0.9),
     },
     "recipe-background": {
-        "Folds with an AUC": (5, 5),
+        "Folds with an AUC": (3, 3),
         "Mean AUC": (0.76, 0.85),
         "Lowest fold": (0.68, 0.82),
     },
