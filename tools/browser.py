@@ -10,14 +10,17 @@ from pathlib import Path
 from playwright.sync_api import Browser, Playwright
 
 
-def launch(playwright: Playwright) -> Browser:
+def launch(playwright: Playwright, bare: bool = False) -> Browser:
     """Chromium from $CHROMIUM or PATH, or else the one that `playwright install` fetched.
 
-    $TEST_BROWSER may name one of Playwright's others: firefox or webkit.
+    $TEST_BROWSER may name one of Playwright's others: firefox or webkit. `bare` prefers Chromium's
+    headless shell, which opens a page in half the time, since it builds no window around it.
     """
     if other := os.environ.get("TEST_BROWSER"):
         return playwright[other].launch()
     names = [os.environ.get("CHROMIUM", "chromium"), "google-chrome", "chromium-browser"]
+    if bare and "CHROMIUM" not in os.environ:
+        names.insert(0, "chromium-headless-shell")
     path = next(filter(None, map(shutil.which, names)), None)
     return playwright.chromium.launch(executable_path=path)
 

@@ -20,7 +20,7 @@ def address(site):
 def browser():
     with sync_playwright() as playwright:
         try:
-            browser = launch(playwright)
+            browser = launch(playwright, bare=True)
         except Error:
             if os.environ.get("CI"):
                 raise
