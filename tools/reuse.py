@@ -4,6 +4,7 @@ Quarto keeps each page's last output, and with --use-freezer runs only the pages
 """
 
 import os
+import re
 import shutil
 import tempfile
 import time
@@ -16,6 +17,8 @@ from leaklab.course import staleness
 from .pages import ROOT, Page, all_pages
 
 _FREEZER = ".quarto/_freeze"
+# The environment, bytecode, and what Quarto leaves beside the pages until a render ends.
+_NO_SOURCE = re.compile(r"^\.|__pycache__|^tutorials/[^/]+(\.quarto_ipynb|\.html$|_files/)")
 
 
 def _frozen(page: Page) -> Path:
@@ -59,13 +62,8 @@ def recording() -> Iterator[dict[str, str]]:
                         _record(page, log.read_text("utf-8").splitlines(), started)
 
 
-def _is_source(name: str) -> bool:
-    """Not the environment, bytecode, or the notebook that Quarto makes of the page."""
-    return not (name.startswith(".") or "__pycache__" in name or ".quarto_ipynb" in name)
-
-
 def _record(page: Page, logged: list[str], started: float) -> None:
-    used = [page.path.as_posix(), *filter(_is_source, logged)]
+    used = [page.path.as_posix(), *(name for name in logged if not _NO_SOURCE.search(name))]
     made = [staleness.run_of(ROOT, page.name), _frozen(page) / "execute-results/html.json"]
     # After an edit during the render, there is no knowing which version the run read.
     sources = staleness.with_settings(ROOT, used)

@@ -63,8 +63,9 @@ MADE = [
     f"{FROZEN}/figure-html/a.png",
 ]
 LESSON = """
-import leaklab.used
-open("data.csv").close()
+import sys, leaklab.used
+for name in sys.argv[1:]:
+    open(name).close()
 """
 
 
@@ -89,9 +90,9 @@ def render(tmp_path, monkeypatch):
     monkeypatch.setenv("QUARTO_PROJECT_ROOT", str(tmp_path))
     monkeypatch.setenv("QUARTO_DOCUMENT_FILE", PAGE.path.name)
 
-    def render(meanwhile=lambda: None, made=MADE):
+    def render(meanwhile=lambda: None, made=MADE, reading=()):
         with reuse.recording() as environment:
-            command = [sys.executable, "-c", LESSON]
+            command = [sys.executable, "-c", LESSON, "data.csv", *reading]
             subprocess.run(command, cwd=tmp_path / "tutorials", env=environment, check=True)
             meanwhile()
             for name in made:
@@ -132,6 +133,15 @@ def test_a_change_to_what_was_used_or_made_is_seen_whatever_its_date(name, rende
     os.utime(tmp_path / name, (1, 1))
     assert not staleness.is_current(tmp_path, tmp_path / PAGE.path)
     assert reuse.forget_stale_runs() == [] and not (tmp_path / FROZEN).exists()
+
+
+def test_the_pages_that_quarto_has_yet_to_move_are_no_sources(render, tmp_path):
+    """The probe copies its working folder, and so opens them."""
+    passing = [tmp_path / "tutorials" / name for name in ("other.html", "other_files/a.png")]
+    for path in passing:
+        put(path)
+    render(meanwhile=lambda: [path.unlink() for path in passing], reading=passing)
+    assert reuse.forget_stale_runs() == [PAGE]
 
 
 def test_a_deleted_module_is_seen(render, tmp_path):
