@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from imblearn.over_sampling import SMOTE, RandomOverSampler  # type: ignore[import-untyped]
-from imblearn.pipeline import make_pipeline  # type: ignore[import-untyped]
+from imblearn.over_sampling import SMOTE, RandomOverSampler
+from imblearn.pipeline import make_pipeline
 from sklearn import ensemble, linear_model, neighbors
 from sklearn import model_selection as cv
 from sklearn.base import clone, is_classifier

@@ -10,9 +10,9 @@ import pandas as pd
 from sklearn.ensemble import ExtraTreesRegressor, RandomForestRegressor
 
 from leaklab import audit, r2
+from leaklab.auditing.fitting import count_repeats
 from leaklab.auditing.options import Options
-from leaklab.auditing.scoring import count_repeats
-from leaklab.auditing.trial import Trial
+from leaklab.auditing.validation import Validation
 
 from .commands import survey
 
@@ -25,10 +25,10 @@ FORESTS = {
 }
 
 
-def plain_loop(forest: Any, trial: Trial) -> list[float]:
+def plain_loop(forest: Any, validation: Validation) -> list[float]:
     """Only the scores: no reading, no search for leaks and no intervals."""
-    X, y, scores = trial.study.X.to_numpy(), trial.study.y, []
-    for scheme in [trial.random, *trial.declared]:
+    X, y, scores = validation.study.X.to_numpy(), validation.study.y, []
+    for scheme in [validation.random, *validation.declared]:
         for repeat in range(count_repeats(len(y))):
             predicted = np.empty(len(y))
             for train, test in scheme.splits(repeat):
@@ -44,14 +44,14 @@ def seconds(job: Callable[[], object]) -> float:
 
 
 def race(table: pd.DataFrame, rounds: int) -> None:
-    trial = Trial.read(Options(table, "y", group=("site",)))
+    validation = Validation.read(Options(table, "y", group=("site",)))
     jobs: dict[str, Callable[[], object]] = {
         "audit": partial(audit, table, "y", group="site", progress=False),
-        **{name: partial(plain_loop, forest, trial) for name, forest in FORESTS.items()},
+        **{name: partial(plain_loop, forest, validation) for name, forest in FORESTS.items()},
     }
     times = pd.DataFrame({name: seconds(job) for name, job in jobs.items()} for _ in range(rounds))
     ours, *loops = times.median()
-    print(f"{len(table):,} × {trial.study.X.shape[1]}: the audit takes {ours:.2f} s")
+    print(f"{len(table):,} × {validation.study.X.shape[1]}: the audit takes {ours:.2f} s")
     for name, loop in zip(FORESTS, loops, strict=True):
         print(f"  loop with {name:20}{loop:7.2f} s {loop / ours:5.1f} times as long", flush=True)
 

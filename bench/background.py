@@ -9,8 +9,8 @@ from sklearn.linear_model import LogisticRegression
 
 from leaklab import auc
 from leaklab.auditing.options import Options
-from leaklab.auditing.schemes import Scheme
-from leaklab.auditing.trial import Trial
+from leaklab.auditing.schemes.scheme import Scheme
+from leaklab.auditing.validation import Validation
 
 from .rates import FIRST_SEED, fresh_predictions
 from .searches import RANGES, SEARCHES, draw_records
@@ -19,27 +19,29 @@ from .tables import Case
 MODELS = {"forest": None, "logistic": LogisticRegression()}
 
 
-def first_auc(trial: Trial, scheme: Scheme) -> float:
+def first_auc(validation: Validation, scheme: Scheme) -> float:
     """The audit's score from its first repeat, which has the same mean over maps as all five."""
-    y = trial.study.targets[:, 0]
+    y = validation.study.targets[:, 0]
     folds = [
         (train, test) for train, test in scheme.splits(0) if np.ptp(y[test]) * np.ptp(y[train])
     ]
-    aucs = [auc(y[test], trial.model.predict(train, test, 0)[:, 0]) for train, test in folds]
+    aucs = [auc(y[test], validation.model.predict(train, test, 0)[:, 0]) for train, test in folds]
     return float(np.mean(aucs)) if aucs else np.nan
 
 
 def one_model(case: Case, model: Any) -> dict[str, float]:
-    options = Options.checked(table=case.table, response="y", model=model, **case.declared)
-    trial = Trial.read(options)
-    [space] = trial.declared
-    y, predicted, _ = fresh_predictions(case, trial.study.names, "classification", model)
+    options = Options(table=case.table, response="y", model=model, **case.declared)
+    validation = Validation.read(options)
+    [space] = validation.declared
+    y, predicted, _ = fresh_predictions(
+        case, list(validation.study.X.columns), "classification", model
+    )
     true = auc(y, predicted)
-    error = first_auc(trial, space) - true
-    is_advised = any("quote the space score" in note for note in space.notes)
+    error = first_auc(validation, space) - true
+    is_advised = any(note.kind == "quote_space" for note in space.notes)
     return {
         "true": true,
-        "random": first_auc(trial, trial.random) - true,
+        "random": first_auc(validation, validation.random) - true,
         "space": error,
         "advised": is_advised,
         "where_advised": error if is_advised else np.nan,

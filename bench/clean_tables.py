@@ -107,6 +107,16 @@ def background_points(rng: Rng) -> Case:
     return tables.presence_only(rng, 1, rng.uniform(0.3, 0.7))
 
 
+def derived_columns(rng: Rng) -> Case:
+    family = [measurements, all_discrete, heavy_tailed_counts, plots_by_years][rng.integers(4)]
+    return tables.with_derived_columns(rng, family(rng))
+
+
+def other_languages(rng: Rng) -> Case:
+    family = [measurements, sorted_rows, many_species][rng.integers(3)]
+    return tables.in_other_languages(rng, family(rng))
+
+
 FAMILIES: list[tables.Family] = [
     measurements,
     all_discrete,
@@ -120,4 +130,6 @@ FAMILIES: list[tables.Family] = [
     wide,
     scattered_surveys,
     background_points,
+    derived_columns,
+    other_languages,
 ]

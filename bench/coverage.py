@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -10,9 +11,9 @@ from scipy.signal import lfilter
 
 from leaklab import auc, r2
 from leaklab.arrays import Floats, Integers
-from leaklab.auditing.intervals import interval
 from leaklab.auditing.options import Options
-from leaklab.auditing.trial import Trial
+from leaklab.auditing.validation import Validation
+from leaklab.scoring.intervals import interval
 
 from .rates import FIRST_SEED, fresh_predictions
 from .tables import FRESH_ROWS, Case, Rng, cut, fields, hard_response, on_a_map, sites
@@ -113,20 +114,26 @@ def one_table(design: str, response: str, seed: int) -> dict[str, object]:
     )
     task = "classification" if response == "presence" else "regression"
     names = [f"v{at}" for at in range(PREDICTORS)]
-    surveyed = {"background": False, "lonlat": False} if kind == "space" else {}
-    options = Options.checked(
-        table=case.table, response="y", predictors=names, task=task, **case.declared | surveyed
+    surveyed: dict[str, Any] = {"background": False, "lonlat": False} if kind == "space" else {}
+    options = Options(
+        table=case.table,
+        response="y",
+        predictors=tuple(names),
+        task=task,
+        **case.declared | surveyed,
     )
     with parallel_config(backend="sequential"):
         try:
-            trial = Trial.read(options)
-            [scheme] = [each for each in [trial.random, *trial.declared] if each.kind == kind]
+            validation = Validation.read(options)
+            [scheme] = [
+                each for each in [validation.random, *validation.declared] if each.kind == kind
+            ]
         except ValueError:
             return {**row}  # Too few presences to audit.
-        outcome = trial.outcome(scheme)
+        outcome = validation.outcome(scheme)
     y, predicted, _ = fresh_predictions(case, names, task)
     truth = (auc if response == "presence" else r2)(y, predicted)
-    if (ends := interval(trial.study, scheme, outcome).ends) is None:
+    if (ends := interval(outcome, scheme.units).ends) is None:
         return {**row}
     return {**row, "holds": float(ends[0] <= truth <= ends[1]), "width": ends[1] - ends[0]}
 

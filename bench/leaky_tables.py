@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from imblearn.over_sampling import SMOTE
 from scipy.signal import lfilter
 
 from . import tables
@@ -55,6 +56,10 @@ def hidden_group(rng: Rng) -> Case:
     return cut(table, rows)
 
 
+def hidden_in_other_languages(rng: Rng) -> Case:
+    return tables.in_other_languages(rng, tables.with_derived_columns(rng, hidden_group(rng)))
+
+
 def time(rng: Rng) -> Case:
     rows, columns = shape(rng)
     total, memory = rows + rows // 10, rng.uniform(0.8, 0.99)
@@ -94,6 +99,19 @@ def copies_from_another_source(rng: Rng) -> Case:
     return _copied(rng, case, source="museum")
 
 
+def copies_with_derived_columns(rng: Rng) -> Case:
+    return tables.in_other_languages(rng, tables.with_derived_columns(rng, duplicates(rng)))
+
+
+def saved_after_smote(rng: Rng) -> Case:
+    rows, columns = shape(rng)
+    table = independent(rng, rows + 200, columns, form="rare")
+    case = cut(pd.get_dummies(table, dtype=float).astype(float), rows + 200)
+    smote = SMOTE(k_neighbors=3, random_state=int(rng.integers(2**31)))
+    X, y = smote.fit_resample(case.table.drop(columns="y"), case.table["y"])
+    return Case(X.round(int(rng.choice([5, 15]))).assign(y=y), case.fresh)
+
+
 def _copied(rng: Rng, case: Case, **changed: str) -> Case:
     copies = case.table.sample(frac=rng.uniform(0.2, 1.2), replace=True, random_state=rng)
     case.table = pd.concat([case.table, copies.assign(**changed)]).sample(frac=1, random_state=rng)
@@ -116,9 +134,15 @@ def moderate_proxy(rng: Rng) -> Case:
 # The kind of finding that each family should get.
 FAMILIES: dict[str, list[tables.Family]] = {
     "group": [group, rare_presences, zero_inflated_counts, heavy_tailed_counts, plot_effects],
-    "hidden_group": [hidden_group],
+    "hidden_group": [hidden_group, hidden_in_other_languages],
     "time": [time, year_effects],
     "space": [space, background_points],
-    "duplicates": [duplicates, copies_under_a_group, copies_from_another_source],
+    "duplicates": [
+        duplicates,
+        copies_under_a_group,
+        copies_from_another_source,
+        copies_with_derived_columns,
+        saved_after_smote,
+    ],
     "proxy": [proxy],
 }

@@ -9,7 +9,7 @@ from joblib import Parallel, delayed, parallel_config
 from leaklab import auc, audit, mse
 from leaklab.arrays import Floats
 from leaklab.auditing.options import Options
-from leaklab.auditing.trial import Trial
+from leaklab.auditing.validation import Validation
 
 from . import clean_tables, leaky_tables
 from .tables import Case, Family
@@ -19,8 +19,8 @@ FIRST_SEED = 20_000
 SERIOUS = 0.1
 
 
-def _trial(table: pd.DataFrame, names: list[str], task: str, model: Any = None) -> Trial:
-    return Trial.read(Options(table, "y", tuple(names), task=task, model=model, seed=99))
+def _validation(table: pd.DataFrame, names: list[str], task: str, model: Any = None) -> Validation:
+    return Validation.read(Options(table, "y", tuple(names), task=task, model=model, seed=99))
 
 
 def fresh_predictions(
@@ -28,7 +28,7 @@ def fresh_predictions(
 ) -> tuple[Floats, Floats, float]:
     """The fresh rows' responses, the audit's model's predictions, and the table's own mean."""
     names = [name for name in predictors if name in case.fresh]
-    both = _trial(pd.concat([case.table, case.fresh]), names, task, model)
+    both = _validation(pd.concat([case.table, case.fresh]), names, task, model)
     y, is_new = both.study.targets[:, 0], both.study.rows >= len(case.table)
     predicted = both.model.predict(np.flatnonzero(~is_new), np.flatnonzero(is_new), 0)[:, 0]
     return y[is_new], predicted, y[~is_new].mean()
@@ -36,7 +36,7 @@ def fresh_predictions(
 
 def is_serious(case: Case, predictors: list[str], task: str) -> bool:
     """Whether random folds, on another seed, beat both no skill and fresh rows by `SERIOUS`."""
-    known = _trial(case.table, predictors, task)
+    known = _validation(case.table, predictors, task)
     reported = known.outcome(known.random).score
     y, predicted, mean = fresh_predictions(case, predictors, task)
     if known.study.classes:

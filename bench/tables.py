@@ -147,3 +147,40 @@ def presence_only(rng: Rng, searched_share: float, lives_share: float) -> Case:
     case = on_a_map(table, xy[chosen], len(chosen) - FRESH_ROWS, search=search)
     case.declared["predict_at"] = xy[:FRESH_ROWS]
     return case
+
+
+def with_derived_columns(rng: Rng, case: Case) -> Case:
+    """Columns worked out from the predictors: logarithms, squares, classes, sums and recodings."""
+    both = pd.concat([case.table, case.fresh])
+    measured = both.filter(regex=r"^(v|trait)\d")
+    for at in range(rng.integers(1, 5)):
+        a, b = (measured[str(name)] for name in rng.choice(measured.columns, 2))
+        if a.dtype.kind not in "if" or b.dtype.kind not in "if":
+            both[f"made{at}"] = a.astype(str).str.upper() + "!"
+            continue
+        classes = pd.cut(a.astype(float), int(rng.integers(3, 13))).astype(str)
+        forms: list[Any] = [
+            np.log1p(a - a.min()),
+            (a - a.mean()) ** 2,
+            a.round(),
+            classes,
+            a + b,
+            a * b,
+        ]
+        both[f"made{at}"] = forms[rng.integers(len(forms))]
+    return cut(both, len(case.table), **case.declared)
+
+
+def in_other_languages(rng: Rng, case: Case) -> Case:
+    """Every predictor and hidden column gets a name that says nothing of its role."""
+    words = ["espèce", "Höhe", "parcela", "池", "vuosi", "ферма", "site", "species", "year", "nid"]
+    kept = {
+        "y",
+        "east",
+        "north",
+        *(name for name in case.declared.values() if isinstance(name, str)),
+    }
+    names = {
+        old: f"{rng.choice(words)} {at}" for at, old in enumerate(case.table) if old not in kept
+    }
+    return Case(case.table.rename(columns=names), case.fresh.rename(columns=names), case.declared)

@@ -11,8 +11,8 @@ import pandas as pd
 import pytest
 import yaml
 
-from leaklab.auditing.results import LESSONS as NAMED_LESSONS
 from leaklab.course.kept_runs import COLUMNS
+from leaklab.reporting.sentences import LESSONS as NAMED_LESSONS
 from tests.lessons.environments import activated
 from tests.lessons.labs import check_lab
 from tests.lessons.printed import Printed, check_band, check_figures, check_notebook, claims_of

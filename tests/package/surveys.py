@@ -6,14 +6,19 @@ from scipy.ndimage import gaussian_filter
 
 from leaklab import nearest_distances
 from leaklab.auditing.options import Options
-from leaklab.auditing.trial import Trial
+from leaklab.auditing.validation import Validation
+from leaklab.reporting.sentences import say
 
 CELLS = np.indices((64, 64)).reshape(2, -1).T
 
 
 def study_of(table, response, **options):
     """What an audit would work on, without fitting anything."""
-    return Trial.read(Options.checked(table=table, response=response, **options)).study
+    return Validation.read(Options(table=table, response=response, **options)).study
+
+
+def left_out(study):
+    return list(map(say, study.left_out))
 
 
 def ponds(seed=0, sites=20, visits=5, effect=2.0):

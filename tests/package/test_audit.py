@@ -242,7 +242,7 @@ def test_names_and_values_stay_text(tmp_path):
         ({}, {"time": "habitat"}, "neither a number nor a date"),
         ({}, {"coords": ["depth", "habitat"]}, "plain numbers"),
         ({}, {"predict_at": [[0, 0]]}, "give coords"),
-        ({"depth": np.inf}, {}, "infinite in row 1"),
+        ({"depth": [np.inf, *np.linspace(0, 1, 99)]}, {}, "infinite in row 1"),
         ({}, {"exclude": "dept"}, "nearest names are 'depth'"),
         ({}, {"background": True}, "give coords"),
         ({}, {"coords": ["depth", "altitude"], "background": True}, "two classes"),

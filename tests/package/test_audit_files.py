@@ -10,7 +10,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from leaklab.reading.files import read_source
-from tests.package.surveys import ponds, study_of
+from leaklab.reading.options import ReadingOptions
+from tests.package.surveys import left_out, ponds, study_of
 
 TABLE = ponds()
 TABLE.loc[7, "depth"] = np.nan
@@ -100,7 +101,7 @@ def test_a_label_merged_down_a_column_fills_its_rows(tmp_path):
 
 def test_what_was_left_out_is_listed(tmp_path):
     text = SAVED["useless columns"].replace("Étang 1,", ",", 1)
-    assert read(tmp_path, text).left_out == [
+    assert left_out(read(tmp_path, text)) == [
         "1 of the rows: no value for 'pond' (line 3).",
         "'empty': empty.",
         "'same': the same in every row.",
@@ -164,14 +165,14 @@ def test_west_is_not_a_unit():
         study(table, coords=["lon", "lat"])
 
 
-def test_signs_codes_and_clock_times_keep_their_meaning():
+def test_signs_codes_and_clock_times_keep_their_meaning(tmp_path):
     table = TABLE.assign(
         cover=["r", "+", "1", "2", "3"] * 20,
         seen=["+", "-"] * 50,
         ring=["Rb", "rB"] * 50,
         start=["07:30", "18:00"] * 50,
     )
-    X = study(table, categorical=["cover"]).X
+    X = read(tmp_path, table.to_csv(index=False), categorical=["cover"]).X
     assert X[["cover", "seen", "ring"]].nunique().tolist() == [5, 2, 2]
     assert set(X["start"]) == {7.5, 18}
 
@@ -186,14 +187,14 @@ def test_a_compressed_file_is_read(name, pack, tmp_path):
 
 
 def test_any_encoding_but_utf8_is_named_and_can_be_overridden(tmp_path):
-    assert not read(tmp_path, CLEAN).left_out
+    assert not left_out(read(tmp_path, CLEAN))
     czech = CLEAN.replace("Étang", "Třeboň").encode("cp1250")
-    [note] = read(tmp_path, czech).left_out
+    [note] = left_out(read(tmp_path, czech))
     assert all(part in note for part in ("Windows-1252", "'Tøeboò'", "--encoding"))
-    assert "Třeboň 3" in set(read(tmp_path, czech, encoding="cp1250").table["pond"])
+    assert "Třeboň 3" in set(read(tmp_path, czech, encoding="cp1250").table.frame["pond"])
     *lines, last = CLEAN.splitlines(keepends=True)
     mixed = "".join(lines).encode() + last.encode("cp1252")
-    assert "'Ã‰tang'" in read(tmp_path, mixed).left_out[0]
+    assert "'Ã‰tang'" in left_out(read(tmp_path, mixed))[0]
     with pytest.raises(ValueError, match=r"Line 101 of ponds\.csv is not utf-8"):
         read(tmp_path, mixed, encoding="utf-8")
 
@@ -229,8 +230,8 @@ def test_every_line_is_used_or_accounted_for(tmp_path_factory, extras):
     for at, extra in enumerate(extras):
         lines.insert(10 + 7 * at, spelled.get(extra, extra))
     found = read(tmp_path_factory.mktemp("lines"), "\n".join(lines))
-    said = re.findall(r"[Ll]ine ([\d, ]+)", " ".join(found.left_out))
-    accounted = [*found.table.index[found.rows], *map(int, ",".join(said).split(",")), 2]
+    said = re.findall(r"[Ll]ine (\d[\d, ]*)", " ".join(left_out(found)))
+    accounted = [*found.table.frame.index[found.rows], *map(int, ",".join(said).split(",")), 2]
     assert sorted(accounted) == [at for at, line in enumerate(lines, 1) if line]
 
 
@@ -321,4 +322,59 @@ def test_columns_that_need_a_decision_are_named_together(tmp_path):
 def test_a_title_and_a_blank_line_do_not_switch_off_a_tab_files_quotes(tmp_path):
     table = pd.DataFrame({"note": ["two\nlines", 'a "b"'] * 12, "y": range(24)})
     (path := tmp_path / "titled.txt").write_text("Survey\n\n" + table.to_csv(sep="\t", index=False))
-    assert read_source(path, "y").table["note"].tolist() == table["note"].tolist()
+    assert read_source(path, "y", ReadingOptions()).table["note"].tolist() == table["note"].tolist()
+
+
+def test_rows_may_leave_off_their_empty_last_cells(tmp_path):
+    text = TABLE.assign(remark=["wet", *[""] * 99]).to_csv(index=False).replace(",\n", "\n")
+    found = read(tmp_path, text, exclude="remark")
+    assert_clean(found)
+    assert "fewer cells than the header" in left_out(found)[0]
+
+
+def test_the_option_that_a_message_offers_reads_an_unusual_mark(tmp_path):
+    text = TABLE.to_csv(index=False, na_rep="*")
+    with pytest.raises(ValueError, match=r"as in --missing '\*' NA\."):
+        read(tmp_path, text)
+    assert_clean(read(tmp_path, text, missing=["*", "NA"]))
+
+
+def with_ponds(*names):
+    return TABLE.assign(pond=names * (100 // len(names))).to_csv(index=False)
+
+
+@pytest.mark.parametrize(
+    ("content", "option", "measure", "guessed", "overridden"),
+    [
+        (with_ponds("NA", "EU", "AS", "AF"), {"missing": ""}, "rows", 75, 100),
+        (edited("mass", 9999), {"missing": "NA"}, "rows", 99, 100),
+        (with_ponds("A1", "a1", "B1", "b1"), {"exact_labels": True}, "groups", 2, 4),
+        (CLEAN + "Total,2022-01-01,scrub,1,1,20\n", {"all_rows": True}, "rows", 100, 101),
+        (SAVED["unlabelled total"], {"all_rows": True}, "rows", 100, 101),
+        ("pond,date,a,b,c,mass\n" + CLEAN, {"header": 2}, "rows", None, 100),
+        (CLEAN.replace(",", "!"), {"separator": "!"}, "rows", None, 100),
+    ],
+    ids=range(7),
+)
+def test_each_guess_names_the_option_that_overrides_it(
+    content, option, measure, guessed, overridden, tmp_path
+):
+    def count(found):
+        return len(found.y) if measure == "rows" else len(set(*found.groups.values()))
+
+    assert count(read(tmp_path, content, **option)) == overridden
+    if guessed:
+        found = read(tmp_path, content)
+        assert count(found) == guessed
+        assert f"--{next(iter(option)).replace('_', '-')}" in " ".join(left_out(found))
+
+
+def test_a_data_frame_is_used_as_it_is():
+    table = TABLE.assign(pond=["NA", "A1", "a1", " A1", "-"] * 20, habitat=["1,5", "n/a"] * 50)
+    table.loc[[3, 4], "mass"] = 9999, -999
+    table.loc[5, "mass"] = table["mass"].drop(5).sum()
+    for frame in (table, table.astype({"pond": "category"}), pl.from_pandas(table)):
+        found = study(frame)
+        assert sorted(found.y) == sorted(table["mass"]) and len(set(*found.groups.values())) == 5
+        assert set(found.X["habitat"]) == {"1,5", "n/a"} and not found.left_out
+    assert len(study(table, missing=[9999, "NA"]).y) == 79

@@ -6,9 +6,9 @@ from sklearn.linear_model import LinearRegression, LogisticRegression
 from sklearn.neighbors import KNeighborsRegressor
 
 from leaklab import auc, audit, r2
-from leaklab.auditing.gaps import errors_cluster
+from leaklab.auditing.checks.inquiry import errors_cluster
 from leaklab.auditing.options import Options
-from leaklab.auditing.trial import Trial
+from leaklab.auditing.validation import Validation
 from leaklab.cli import main
 from tests.package.surveys import monitoring
 
@@ -123,8 +123,8 @@ def test_errors_are_compared_without_the_random_folds_leak(seed):
     winters = pd.DataFrame(rng.normal(size=(130, 3)), columns=list("aby")).eval("y = y + 3 * a")
     table = pd.concat([winters] * 2).reset_index(names="winter")
     table["y"] += rng.normal(0, 1.3, len(table))
-    trial = Trial.read(Options(table, "y", time="winter", model=KNeighborsRegressor(1)))
-    assert errors_cluster(trial, trial.declared[0])
+    validation = Validation.read(Options(table, "y", time="winter", model=KNeighborsRegressor(1)))
+    assert errors_cluster(validation, validation.declared[0])
 
 
 def test_no_fold_numbers_are_saved_when_later_periods_go_untested():
@@ -188,7 +188,9 @@ def test_no_skill_is_an_auc_of_a_half_however_the_years_swing(plots, years):
 
 def test_noise_has_a_forward_auc_of_a_half():
     options = {"time": "year", "horizon": 1, "model": LogisticRegression()}
-    trials = [Trial.read(Options(good_and_bad_years(s, 20, 30), "y", **options)) for s in range(6)]
+    trials = [
+        Validation.read(Options(good_and_bad_years(s, 20, 30), "y", **options)) for s in range(6)
+    ]
     assert np.mean([t.outcome(t.declared[0]).score for t in trials]) == pytest.approx(0.5, abs=0.04)
 
 

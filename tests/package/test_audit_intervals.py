@@ -8,17 +8,10 @@ from hypothesis import strategies as st
 from sklearn.linear_model import LinearRegression, LogisticRegression
 
 from leaklab import audit, r2
-from leaklab.auditing import intervals
 from leaklab.auditing.options import Options
-from leaklab.auditing.rankings import Ranking
-from leaklab.auditing.scoring import defined_mean, metric
-from leaklab.auditing.trial import Trial
+from leaklab.auditing.validation import Validation
+from leaklab.scoring import intervals
 from tests.package.surveys import independent, monitoring, ponds
-
-
-def kept(fold, rows):
-    keep = rows[fold.rows]
-    return Ranking(fold.rows[keep], int(keep[: fold.own].sum()), fold.predicted[keep])
 
 
 @settings(max_examples=12, deadline=None, derandomize=True)
@@ -28,22 +21,14 @@ def test_the_shortcut_equals_leaving_out_each_unit_and_scoring_again(seed, class
     if classes:
         table["mass"] = pd.qcut(table["mass"], classes, labels=list("abc")[:classes])
     model = LogisticRegression() if classes else LinearRegression()
-    trial = Trial.read(Options(table, "mass", ("depth",), group=("pond",), model=model))
-    study, [scheme] = trial.study, trial.groups
-    outcome, unit = trial.outcome(scheme), scheme.units[0].number
-    slow = [
-        defined_mean(
-            [
-                metric(study, [[kept(fold, unit != left) for fold in each] for each in sets])
-                for sets in outcome.sets
-            ]
-        )
-        for left in range(sites)
-    ]
+    validation = Validation.read(Options(table, "mass", ("depth",), group=("pond",), model=model))
+    [scheme] = validation.groups
+    outcome, unit = validation.outcome(scheme), scheme.units[0].number
+    slow = [outcome.score_on(unit != left) for left in range(sites)]
     if classes:
-        assert intervals._auc_without(study, outcome, unit) == pytest.approx(slow)
+        assert intervals._auc_without(outcome, unit) == pytest.approx(slow)
     else:
-        assert 1 - np.exp(intervals._error_without(study, outcome, unit)) == pytest.approx(slow)
+        assert 1 - np.exp(intervals._error_without(outcome, unit)) == pytest.approx(slow)
 
 
 def test_an_interval_from_sites_holds_the_truth_where_one_from_rows_does_not():
@@ -55,10 +40,10 @@ def test_an_interval_from_sites_holds_the_truth_where_one_from_rows_does_not():
         fitted = LinearRegression().fit(known[names], known["mass"])
         truth = r2(fresh["mass"], fitted.predict(fresh[names]))
         options = Options(known, "mass", tuple(names), group=("pond",), model=LinearRegression())
-        trial = Trial.read(options)
-        [by_site] = trial.groups
-        schemes = by_site, replace(by_site, units=trial.random.units)
-        ends = [intervals.interval(trial.study, s, trial.outcome(by_site)).ends for s in schemes]
+        validation = Validation.read(options)
+        [by_site] = validation.groups
+        schemes = by_site, replace(by_site, units=validation.random.units)
+        ends = [intervals.interval(validation.outcome(by_site), s.units).ends for s in schemes]
         held.append([low <= truth <= high for low, high in ends])
     from_sites, from_rows = np.mean(held, axis=0)
     assert from_sites >= 0.85 > from_rows
@@ -101,13 +86,13 @@ def test_the_report_says_why_there_is_no_interval(table, options, why):
 def test_a_forward_auc_and_its_jackknife_count_the_same_pairs():
     table = monitoring(plots=5, years=40).eval("y = y > 0")
     options = Options(table, "y", ("rain",), time="year", horizon=1, model=LogisticRegression())
-    trial = Trial.read(options)
-    study, [scheme] = trial.study, trial.declared
-    outcome, unit = trial.outcome(scheme), scheme.units[0].number
+    validation = Validation.read(options)
+    study, [scheme] = validation.study, validation.declared
+    outcome, unit = validation.outcome(scheme), scheme.units[0].number
 
     def pair_by_pair(rows):
         aucs = []
-        for run in outcome.sets[0]:
+        for run in outcome.repeats[0]:
             right = [
                 (fit.predicted[i, 1] > fit.predicted[j, 1]) == study.y[fit.rows[i]]
                 for fit in run
@@ -120,4 +105,4 @@ def test_a_forward_auc_and_its_jackknife_count_the_same_pairs():
 
     assert outcome.score == pytest.approx(pair_by_pair(unit >= 0))
     slow = [pair_by_pair(unit != left) for left in range(10)]
-    assert intervals._auc_without(study, outcome, unit) == pytest.approx(slow)
+    assert intervals._auc_without(outcome, unit) == pytest.approx(slow)

@@ -10,6 +10,22 @@ from leaklab import audit
 from tests.package.surveys import background_survey, independent, ponds, study_of
 
 RNGS = st.integers(0, 2**32).map(np.random.default_rng)
+NAMES = ["site", "espèce", "elevation", "slope", "year", "nest", "species", "lipid", "month", "池"]
+
+
+def with_a_factor():
+    rng, table = np.random.default_rng(0), independent(rows=120)
+    level = rng.integers(12, size=120)
+    y = table["y"] + rng.normal(0, 2, 12)[level]
+    return table.assign(y=y, kind=[f"k{n}" for n in level], step=100 + 5 * np.arange(120))
+
+
+def broods():
+    rng, brood = np.random.default_rng(0), np.arange(120) // 4
+    table = pd.DataFrame({"brood": brood, "depth": rng.normal(400, 30, 30).round()[brood]})
+    return table.assign(y=rng.poisson(np.exp(rng.normal(0.5, 1.3, 30))[brood]), a=brood % 3)
+
+
 CASES = {
     "group and time": (ponds().rename(columns={"mass": "y"}), {"group": "pond", "time": "date"}),
     "hidden group": (ponds().assign(y=lambda t: np.where(t.pop("mass") > 22, "big", "small")), {}),
@@ -18,6 +34,8 @@ CASES = {
         pd.DataFrame(np.random.default_rng(0).choice(list("pqr"), (90, 4)), columns=[*"abcy"]),
         {},
     ),
+    "factor": (with_a_factor(), {}),
+    "counts in broods": (broods(), {"group": "brood"}),
     "background": (background_survey(1, 200)[0], {"coords": ["east", "north"]}),
 }
 
@@ -53,6 +71,48 @@ def test_order_spelling_and_units_change_nothing(case, rng):
     assert [s.score for s in other.scores] == pytest.approx(
         [s.score for s in plain.scores], abs=0.005
     )
+
+
+def scores(report):
+    return [score.score for score in report.scores]
+
+
+@settings(max_examples=2)
+@given(RNGS)
+def test_renaming_every_column_changes_nothing(case, rng):
+    table, options, plain = case
+    new = dict(zip(table.columns, rng.permutation(NAMES).tolist(), strict=False))
+    renamed = {key: np.vectorize(new.get)(names).tolist() for key, names in options.items()}
+    other = audit(table.rename(columns=new), new["y"], **renamed)
+    assert other.predictors == [new[name] for name in plain.predictors]
+    assert scores(other) == pytest.approx(scores(plain), abs=0.005)
+    assert verdict(other)[0] == [(kind, [new[c] for c in cs]) for kind, cs in verdict(plain)[0]]
+    assert len(other.doubts) == len(plain.doubts)
+
+
+def derived(rng, column):
+    """Forms that keep all that the column holds, and forms that do not."""
+    if column.dtype.kind not in "if":
+        return [column.astype(str) + "?"], [column.astype(str).str[-1]]
+    same = [np.log(column - column.min() + 1), -rng.uniform(1, 9) * column]
+    return same, [(column - column.median()) ** 2, pd.qcut(column.rank(), 10, duplicates="drop")]
+
+
+@settings(max_examples=2)
+@given(RNGS)
+def test_a_derived_column_changes_nothing_but_a_proxy_finding(case, rng):
+    table, options, plain = case
+    for name in [rng.choice(plain.predictors), "y"]:
+        same, coarser = derived(rng, table[name])
+        other = audit(table.assign(made=same[rng.integers(len(same))]), "y", **options)
+        assert [each for each in verdict(other)[0] if each[0] != "proxy"] == verdict(plain)[0]
+        later = [[f.score for f in r.findings if "group" in f.kind] for r in (other, plain)]
+        assert later[0] == pytest.approx(later[1])
+        assert ("proxy" in dict(verdict(other)[0])) == (name == "y")
+        if name != "y":
+            assert scores(other) == pytest.approx(scores(plain))
+            other = audit(table.assign(made=coarser[rng.integers(len(coarser))]), "y", **options)
+            assert verdict(other)[0] == verdict(plain)[0]
 
 
 @pytest.mark.parametrize("row", [3, -1])
@@ -96,21 +156,8 @@ def test_sorted_noise_does_not_beat_no_skill(is_class, levels):
     [
         ("obs", np.arange(1, 151)),
         ("reused", np.r_[np.arange(143), np.arange(7)]),
-        ("tally", np.arange(150) * 13 + 70_000),
         ("zeile", np.sort(np.random.default_rng(0).choice(400, 150, replace=False))),
-        *(
-            (name, np.arange(150) ** 3)
-            for name in (
-                "event-id",
-                "gbifID",
-                "Record No.",
-                "id_obs",
-                "X",
-                "patchid",
-                "RINGNO",
-                "X.1",
-            )
-        ),
+        *((name, np.arange(150) ** 3) for name in ("event-id", "gbifID", "Record No.", "...1")),
     ],
 )
 @given(rng=RNGS)
@@ -133,7 +180,7 @@ def test_a_transect_and_a_count_are_predictors_in_any_units():
     rng = np.random.default_rng(0)
     measured = {
         "elevation_m": 500 + 10 * np.arange(150),
-        "doy": rng.choice(365, 150, replace=False),
+        "tally": np.arange(150) * 13 + 70_000,
         **{name: rng.choice(10**5, 150, replace=False) for name in ("seed_number", "ndvi_index")},
     }
     for unit in (1, 0.001):

@@ -4,7 +4,7 @@ import pytest
 from sklearn.linear_model import LinearRegression
 
 from leaklab import audit
-from leaklab.auditing.layout import sections, shown
+from leaklab.reporting.layout import sections, shown
 from tests.package.surveys import study_of
 
 XY = ["east", "north"]
@@ -59,7 +59,7 @@ def test_a_map_as_people_save_it_gives_the_same_share(tmp_path):
 def test_a_predictor_is_known_by_its_words():
     sites = SITES.rename(columns={"temp": "mean.temp"})
     places = MAP.rename(columns={"temp": "Mean Temp"})
-    assert mapped(places, sites).reach.predictors == ["mean.temp", "rain", "soil"]
+    assert mapped(places, sites).extrapolation.predictors == ["mean.temp", "rain", "soil"]
 
 
 def test_numbered_classes_match_however_they_are_stored():
@@ -162,16 +162,19 @@ def test_a_value_that_carries_on_from_the_others_is_no_code():
     report = mapped(
         places.assign(cover=places["cover"].mask(MAP.index < 600, 255)), with_cover(SITES)
     )
-    assert report.reach.beyond["cover"] > 0.65 and "with a gap" not in " ".join(report.notes)
+    assert report.extrapolation.beyond["cover"] > 0.65 and "with a gap" not in " ".join(
+        report.notes
+    )
 
 
 @pytest.mark.parametrize(
     ("value", "top", "is_real"),
     [(255, 20, True), (65535, 100, True), (-32768, 100, False), (-32768, -20_000, True)],
 )
-def test_the_table_itself_loses_only_a_value_that_cannot_be_real(value, top, is_real):
+def test_the_file_itself_loses_only_a_value_that_cannot_be_real(value, top, is_real):
     sites = SITES.assign(cover=np.r_[value, np.random.default_rng(0).uniform(size=199) * top])
-    assert study_of(sites, "y").X["cover"].notna().all() == is_real
+    sites.to_csv("sites.csv", index=False)
+    assert study_of("sites.csv", "y").X["cover"].notna().all() == is_real
 
 
 def smooth_survey(centres, spread):

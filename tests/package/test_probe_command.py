@@ -11,7 +11,6 @@ import pandas as pd
 import psutil
 import pytest
 
-from leaklab.auditing.options import Options
 from leaklab.probing.command import probe_command
 from leaklab.probing.file_copy import FileCopier
 from leaklab.probing.predictions import Coder
@@ -19,6 +18,8 @@ from leaklab.probing.saved_predictions import from_saved
 from leaklab.probing.subject import read_subject
 from leaklab.probing.verdict import ProbeError
 from leaklab.reading.files import read_source
+from leaklab.reading.options import ReadingOptions
+from leaklab.study.roles import Roles
 from tests.package.analyses import plots
 
 # Each row is predicted by the row with the nearest x0. It imports little, so as to start quickly.
@@ -127,7 +128,7 @@ FILES = {
 def test_the_copy_differs_in_the_responses_bytes_alone(name, tmp_path):
     (path := tmp_path / name).write_bytes(FILES[name](TABLE))
     (folder := tmp_path / "copy").mkdir()
-    copier = FileCopier.of(path, read_source(path, "y"), "y")
+    copier = FileCopier.of(path, read_source(path, "y", ReadingOptions()), "y")
     donors = np.random.default_rng(0).integers(0, 24, 24)
     unpack = gzip.decompress if name.endswith("gz") else bytes
     expected = FILES[name](TABLE.assign(y=TABLE["y"].to_numpy()[donors]))
@@ -138,13 +139,13 @@ def test_rows_are_counted_as_r_and_pandas_count_them(tmp_path):
     lines = plots(rows=24).to_csv(index=False).splitlines()
     lines[5:5], lines[1:1] = ["", ",,,,,,"], [",,,,,,"]
     (path := tmp_path / "gaps.csv").write_text("\n".join(lines))
-    positions = FileCopier.of(path, read_source(path, "y"), "y").positions
+    positions = FileCopier.of(path, read_source(path, "y", ReadingOptions()), "y").positions
     assert positions.tolist() == pd.read_csv(path)["week"].fillna(-1).tolist()
 
 
 def read(columns, classes=("no", "yes")):
     table = pd.DataFrame({"x": np.sin(np.arange(20)), "y": classes * 10})
-    subject = read_subject(read_source(table, "y"), Options(table, "y"))
+    subject = read_subject(Roles(table, "y"))[0]
     output = from_saved(pd.DataFrame(columns), np.arange(20), subject)
     return Coder(subject).predicted(output)[subject.record][:2].tolist()
 
@@ -183,7 +184,7 @@ def test_the_program_that_starts_is_the_one_that_was_found(monkeypatch):
     monkeypatch.setattr("shutil.which", lambda name: sys.executable)
     plots().to_csv("plots.csv", index=False)
     script = ["no-such-python", "-S", "-c", SCRIPT.replace("WHO", "at"), "{table}", "{predictions}"]
-    assert probe_command(script, Options("plots.csv", "y"), None, 2, []).leaks
+    assert probe_command(script, Roles("plots.csv", "y"), None, 2, []).findings
 
 
 @pytest.mark.parametrize("number", ["''", "at + 81"])

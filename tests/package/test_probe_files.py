@@ -1,10 +1,13 @@
 """The probe leaves the user's files as they were."""
 
+import glob
 import os
+import sqlite3
 import subprocess
 import sys
 import tempfile
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -14,9 +17,10 @@ from joblib import Parallel, delayed
 from sklearn.linear_model import Ridge
 
 from leaklab import ProbeError, probe
-from leaklab.auditing.options import Options
 from leaklab.probing import command, folder_copy
 from leaklab.probing.confinement import can_confine
+from leaklab.reporting.probes import probe_of
+from leaklab.study.roles import Roles
 from tests.package.analyses import linear, plots
 from tests.package.test_probe_command import SCRIPT
 
@@ -73,12 +77,12 @@ def files(folder):
 def as_script(lines, script="script.py", writable=()):
     Path("script.py").write_text(f"import os\n{SCRIPT.replace('WHO', 'at')}y = rows\n{lines}")
     parts = [sys.executable, "-S", str(script), "{table}", "{predictions}"]
-    return command.probe_command(parts, Options("plots.csv", "y"), None, 2, writable)
+    return probe_of(command.probe_command(parts, Roles("plots.csv", "y"), None, 2, writable))
 
 
 def as_function(lines, **options):
     body = "".join(f"    {line}\n" for line in lines.splitlines())
-    names = {"os": os, "pl": pl, "subprocess": subprocess, "tempfile": tempfile}
+    names = {"os": os, "pl": pl, "subprocess": subprocess, "glob": glob, "tempfile": tempfile}
     exec(f"def analysis(table):\n    y = list(table['y'])\n{body}    return table['y']", names)
     return probe(names["analysis"], TABLE, "y", progress=False, **options)
 
@@ -210,7 +214,80 @@ def test_a_model_in_memory_ends_up_fitted_to_the_real_responses(stop):
 
 def test_no_worker_is_left_in_a_folder_that_has_gone():
     def folders():
-        return set(Parallel(2)(delayed(os.getcwd)() for _ in range(4)))
+        return set(Parallel(2, "loky")(delayed(os.getcwd)() for _ in range(4)))
 
     probe(lambda table: folders() and table["y"], TABLE, "y", progress=False)
     assert all(map(os.path.isdir, folders()))
+
+
+def save(path, table):
+    Path(path).write_text(table.to_csv())
+
+
+@pytest.mark.parametrize("backend", [None, "loky"])
+def test_workers_that_were_already_running_do_not_write_in_the_real_folder(backend, project):
+    def analysis(table):
+        Parallel(2, backend)([delayed(save)("results/table1.csv", table)])
+        return table["y"]
+
+    before = files(project)
+    Parallel(2)(delayed(os.getcwd)() for _ in range(4))
+    assert probe(analysis, TABLE, "y", progress=False).leaks and files(project) == before
+
+
+@pytest.mark.parametrize("writer", ["worker", "database", "compiled"])
+def test_a_place_that_only_the_users_settings_name_gets_no_false_results(writer, tmp_path_factory):
+    settings = SimpleNamespace(paths={"out": tmp_path_factory.mktemp("far") / "out"})
+
+    def analysis(table):
+        path = settings.paths["out"]
+        if writer == "worker":
+            Parallel(2)([delayed(save)(path, table)])
+        elif writer == "database":
+            table.to_sql("rows", sqlite3.connect(path), if_exists="append")
+        else:
+            pl.from_pandas(table).write_csv(path)
+        return table["y"]
+
+    with pytest.raises(ProbeError, match="writes outside its scratch folder"):
+        probe(analysis, TABLE, "y", progress=False)
+
+
+def test_one_large_folder_does_not_use_up_the_watch(project, monkeypatch):
+    monkeypatch.setattr("leaklab.probing.watching.MOST_WATCHED", 60)
+    monkeypatch.setattr("leaklab.probing.watching.MOST_IN_A_FOLDER", 20)
+    Path("results/deep").mkdir()
+    for number in range(80):
+        Path(f"rasters/{number}").touch()
+    rest = f"{project}/work/results/deep/out.csv"[1:]
+    with pytest.raises(ProbeError, match=r"writes outside.*out\.csv"):
+        as_function(f"pl.DataFrame({{'y': y}}).write_csv(os.sep + '{rest}')")
+
+
+def test_a_second_interruption_says_what_may_be_left(capsys):
+    calls = []
+
+    def analysis(table):
+        calls.append(1)
+        if len(calls) > 3:
+            raise KeyboardInterrupt
+        return table["y"]
+
+    with pytest.raises(KeyboardInterrupt):
+        probe(analysis, TABLE, "y", progress=False)
+    assert "Run your analysis again" in capsys.readouterr().err
+
+
+def test_a_pattern_finds_large_files_too():
+    assert as_function("assert glob.glob('rasters/la*.tif')").leaks
+
+
+def test_a_script_may_move_to_a_folder_beside_its_own(run, project):
+    before = files(project)
+    assert run("os.chdir('../data'); print(y, file=open('a.txt', 'a'))").leaks
+    assert files(project) == before
+
+
+def test_a_saved_result_that_the_script_names_is_pointed_out(run):
+    Path("results/chosen.rds").touch()
+    assert "'results/chosen.rds'" in run("os.path.exists('results/chosen.rds')").notes[0]

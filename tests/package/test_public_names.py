@@ -11,6 +11,7 @@ from pathlib import Path
 import pytest
 
 import leaklab
+from leaklab.reporting.sentences import TEMPLATES
 
 PACKAGE = Path(leaklab.__path__[0])
 
@@ -53,3 +54,15 @@ def test_docstring_example_runs(name):
     example = doctest.DocTestParser().get_doctest(item.__doc__, {}, name, None, 0)
     failed, attempted = doctest.DocTestRunner().run(example)
     assert attempted and not failed
+
+
+def test_every_kind_of_note_has_a_sentence_and_every_sentence_a_use():
+    code = "".join(path.read_text("utf-8") for path in PACKAGE.rglob("*.py"))
+    assert set(re.findall(r'Note\(\s*"(\w+)"', code)) <= set(TEMPLATES)
+    composed = re.compile(r"\w+_(leak|repair|method)|(a|alone)_\w+")
+    assert all(f'"{kind}"' in code or composed.fullmatch(kind) for kind in TEMPLATES)
+
+
+def test_the_version_is_the_one_to_cite():
+    cited = (PACKAGE.parents[1] / "CITATION.cff").read_text("utf-8")
+    assert f"\nversion: {leaklab.__version__}\n" in cited

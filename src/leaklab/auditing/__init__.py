@@ -1,1 +1,1 @@
-"""The audit of a reader's own table: from a file to a report."""
+"""A study and a model to results: scores under each scheme, and the checks for leaks."""

@@ -1,4 +1,4 @@
-"""The model that an audit uses unless the reader brings one."""
+"""The model that an audit uses unless the user brings one."""
 
 from dataclasses import dataclass
 from typing import Any, Protocol
@@ -11,7 +11,7 @@ from sklearn.ensemble import HistGradientBoostingClassifier, HistGradientBoostin
 from sklearn.tree import ExtraTreeRegressor
 
 from ..arrays import Floats, Integers
-from .study import Study
+from ..study.study import Study
 
 # Above this many rows a forest is too slow, and boosted trees take over.
 FOREST_ROWS = 10_000
@@ -38,7 +38,7 @@ class Model(Protocol):
 
 def default_model(study: Study) -> Model:
     """Trees, because they are flexible enough to exploit a leak, and need no tuning."""
-    table = study.X[study.names]
+    table = study.ranked
     is_label = np.array([dtype.kind != "f" for dtype in table.dtypes])
     # Numbers keep only their order, with −1 for missing. Labels get any number for now.
     codes = np.column_stack(

@@ -1,174 +1,104 @@
-"""The audit itself: read, split, score and report."""
+"""The audit itself: split, score and check."""
 
-from collections.abc import Sequence
-from typing import Any
+from dataclasses import dataclass
 
 import numpy as np
 
-from .. import __version__
-from ..splitters.spans import Span
-from .findings import examine
-from .intervals import Interval, interval
-from .methods import methods_paragraph
-from .notes import all_notes
-from .options import Options
-from .report import Report
-from .results import FirstSplit, Score
-from .schemes import Scheme
-from .scoring import Outcome, count_repeats, defined_mean
-from .tables import fold_scores, fold_table, prediction_table
-from .trial import Trial
+from ..notes import Note
+from ..scoring.intervals import Interval, interval
+from ..scoring.outcomes import Outcome
+from ..splitters.axes import likely_pair
+from ..study.study import Study
+from .checks.copies import check_copies
+from .checks.counters import check_counters
+from .checks.drops import check_declared, check_extrapolation
+from .checks.hidden_groups import check_hidden_groups
+from .checks.inquiry import Inquiry, Leak
+from .checks.proxies import check_proxies
+from .schemes.scheme import Scheme
+from .validation import Validation
 
-Names = str | Sequence[str] | None
+# With fewer rows of a class, its AUC is rough.
+_ENOUGH_OF_A_CLASS = 20
 
 
-def audit(
-    table: Any,
-    response: str,
-    *,
-    predictors: Names = None,
-    exclude: Names = None,
-    include: Names = None,
-    group: Names = None,
-    time: str | None = None,
-    horizon: Span | None = None,
-    gap: Span | None = None,
-    coords: Sequence[str] | None = None,
-    lonlat: bool | None = None,
-    predict_at: Any = None,
-    background: bool | None = None,
-    search: str | None = None,
-    presence: Any = None,
-    drop_copies: bool = False,
-    model: Any = None,
-    seed: int = 0,
-    task: str | None = None,
-    categorical: Names = None,
-    sheet: str | None = None,
-    encoding: str | None = None,
-    decimal: str | None = None,
-    day_first: bool | None = None,
-    progress: bool = True,
-) -> Report:
-    """Score a model under random folds and under each declared structure, and look for leaks.
+@dataclass(frozen=True)
+class Scored:
+    scheme: Scheme
+    outcome: Outcome
+    interval: Interval
 
-    A table may have up to 200,000 rows, 10,000 columns and 12 million cells, and a file 250 MB.
 
-    Args:
-        table: A pandas or polars table, or the path of a CSV, TSV, Excel or OpenDocument file.
-        response: The column to predict. Text, or a column with two values, is taken as classes.
-        predictors: The columns to predict from. By default, all but the response, the declared
-            structures, dates, identifiers, and empty or constant columns.
-        exclude: Columns that are not to be predictors.
-        include: Columns that are to be predictors, although they would be left out by default.
-        group: A column, or several, naming what rows share: a site, an animal, a brood.
-            `"site+plot"` joins two columns. `"sample:prefix"` is a label such as S12_3 without
-            its last part, and `"date:day"`, `"date:month"` and `"date:year"` are periods.
-        time: A column of dates, or of numbers such as years.
-        horizon: How far ahead you will forecast, such as `"1 year"` or `"3 months"`, or a number
-            if `time` holds numbers. By default the later half of the rows makes five periods.
-            Of more than 50 periods, or 10 in a table of over 5,000 rows, that many are tested.
-        gap: How long your data take to arrive, in the same form. Training stops this long
-            before each period.
-        coords: The x and y columns.
-        lonlat: Whether the coordinates are degrees. By default they are if their names say so,
-            like `lon` and `lat`. If only their values look like degrees, you are asked.
-        predict_at: The places that you will predict: a table or file with the `coords` columns,
-            or two columns, of up to 4 million rows. Without it, space is tested in blocks, and a
-            lower score there is not reported as a leak. If it has the predictors too, the report
-            says what share of it lies outside the area of applicability.
-        background: True if the response is presences and background points, False if its
-            absences were surveyed. If None, and the presences are much more clustered than the
-            other rows, the report scores both cases.
-        search: How the records were searched for, which implies background points: `"even"` or
-            `"uneven"`, against random background, or `"target-group"` for an uneven search with
-            records of similar species as background. Without it, the report gives a score for an
-            even search and one for an uneven search, and recommends neither.
-        presence: The value of the response that marks a presence. By default 1 or True; with
-            background points and any other labels, you are asked.
-        drop_copies: Keep one row of each set that the audit finds to be copies.
-        model: A scikit-learn pipeline, which gets the predictors as a DataFrame, or a bare
-            estimator, for which gaps are filled and text is encoded inside each fold. A search
-            with grouped, spatial or forward folds gets its training rows' first `group`, `coords`
-            or `time`. By default a forest, or boosted trees above 10,000 rows.
-        seed: The seed for the folds and the model.
-        task: `"regression"` or `"classification"`, for instance when classes are numbered.
-        categorical: Columns whose values are classes although they look like numbers.
-        sheet: The sheet to read, if several in a workbook have the response.
-        encoding: That of a text file, such as `"cp1250"`, if the report names the wrong one.
-        decimal: `"point"` or `"comma"`, if the file leaves that unclear.
-        day_first: Whether 03/04/2020 is in April, if the file leaves that unclear.
-        progress: Whether a long audit says what it is doing, on standard error.
+@dataclass(frozen=True)
+class Audit:
+    """`leaks` come worst first. `doubts` are no findings, but must not be passed over."""
 
-    Returns:
-        A `Report`.
+    validation: Validation
+    scored: list[Scored]
+    leaks: list[Leak]
+    doubts: list[Note]
+    notes: list[Note]
 
-    Raises:
-        ValueError: For input that cannot be used. The message names the cause.
 
-    Examples:
-        >>> import numpy as np
-        >>> import pandas as pd
-        >>> from leaklab import audit
-        >>> rng = np.random.default_rng(0)
-        >>> ponds = pd.DataFrame(rng.normal(size=(30, 2)), columns=["depth", "newts"])
-        >>> visits = ponds.loc[ponds.index.repeat(4)].reset_index(names="pond")
-        >>> visits["newts"] += rng.normal(0, 0.3, 120)
-        >>> report = audit(visits, "newts", group="pond", progress=False)
-        >>> print([finding.kind for finding in report.findings])
-        ['group']
-    """
-    given = dict(locals())
-    del given["progress"]
-    trial = Trial.read(Options.checked(**given), progress)
-    study, schemes = trial.study, [trial.random, *trial.declared]
-    outcomes = [trial.outcome(scheme) for scheme in schemes]
-    findings, doubts = examine(trial)
-    has_copies = any(finding.kind == "duplicates" for finding in findings)
-    intervals = [
-        Interval("", why_not="copies distort the score") if has_copies else interval(study, *run)
-        for run in zip(schemes, outcomes, strict=True)
+def run_audit(validation: Validation) -> Audit:
+    schemes = [validation.random, *validation.declared]
+    outcomes = list(map(validation.outcome, schemes))
+    inquiry = Inquiry(validation.options, validation)
+    # Copies and proxies distort every score, so the later checks go on without them.
+    check_copies(inquiry)
+    check_proxies(inquiry)
+    check_declared(inquiry)
+    check_extrapolation(inquiry, validation.extrapolation)
+    check_hidden_groups(inquiry)
+    check_counters(inquiry)
+    leaks = sorted(inquiry.leaks, key=lambda leak: -leak.severity)
+    distorted = any(leak.kind == "duplicates" for leak in leaks) and Note("copies_distort")
+    scored = [
+        Scored(
+            scheme,
+            each,
+            Interval([], why_not=distorted) if distorted else interval(each, scheme.units),
+        )
+        for scheme, each in zip(schemes, outcomes, strict=True)
     ]
-    said = " ".join([*doubts, *(finding.repair for finding in findings)])
-    scores = list(map(_score, schemes, outcomes, intervals))
-    return Report(
-        response=study.response,
-        rows=len(study.table),
-        rows_used=len(study.y),
-        task="classification" if study.classes else "regression",
-        metric="auc" if study.classes else "r2",
-        model=trial.model.name,
-        model_settings=trial.model.settings,
-        seed=int(seed),
-        version=__version__,
-        predictors=list(study.X.columns),
-        repeats=count_repeats(len(study.y)),
-        scores=scores,
-        findings=findings,
-        doubts=doubts,
-        left_out=study.left_out,
-        notes=[note for note in all_notes(trial, intervals) if note not in said],
-        methods=methods_paragraph(trial, scores, findings),
-        folds=fold_table(study, schemes, trial.copies.sets if has_copies else None),
-        fold_scores=fold_scores(study, schemes, outcomes),
-        predictions=prediction_table(study, schemes, outcomes),
-        first_splits=[FirstSplit(s.splits(0), s.placing, s.distances) for s in schemes],
-        reach=trial.reach,
-        inputs=trial.options.inputs,
-    )
+    said = [*inquiry.doubts, *(leak.repair for leak in leaks)]
+    said += [doubt.facts["advice"] for doubt in inquiry.doubts if "advice" in doubt.facts]
+    notes = [note for note in dict.fromkeys(_notes(validation, scored)) if note not in said]
+    return Audit(validation, scored, leaks, inquiry.doubts, notes)
 
 
-def _score(scheme: Scheme, outcome: Outcome, interval: Interval) -> Score:
-    low, high = (float(extreme.reduce(outcome.scores)) for extreme in (np.fmin, np.fmax))
-    return Score(
-        scheme.kind,
-        scheme.columns,
-        scheme.question,
-        outcome.score,
-        low,
-        high,
-        defined_mean(outcome.baselines),
-        interval.ends,
-        interval.units,
-        scheme.name,
-    )
+def predictors_with_gaps(study: Study) -> list[Note]:
+    gaps = study.X.isna().sum().sort_values(ascending=False, kind="stable")
+    return [Note("gaps_in", column=name, count=count) for name, count in gaps.items() if count]
+
+
+def _notes(validation: Validation, scored: list[Scored]) -> list[Note]:
+    study, notes, lacking = validation.study, [], dict[Note, list[str]]()
+    for each in scored:
+        scheme, level = each.scheme, each.outcome.have_one_class
+        if each.interval.why_not:
+            lacking.setdefault(each.interval.why_not, []).append(scheme.name)
+        notes += scheme.notes
+        if any(level):
+            notes.append(Note("no_auc", question=scheme.question, folds=one_class_folds(each)))
+        elif np.isnan(each.outcome.score):
+            notes.append(Note("no_score", question=scheme.question))
+    notes += [Note("no_interval", schemes=names, why=why) for why, names in lacking.items()]
+    if outside := validation.extrapolation:
+        notes += [outside.summary] if outside.predictors and not outside.is_large else []
+        notes += outside.notes
+    if gaps := predictors_with_gaps(study):
+        notes.append(Note("predictor_gaps", gaps=gaps, rows=len(study.y)))
+    if study.coords is None and (
+        pair := likely_pair(study.table.frame.columns.drop(study.response))
+    ):
+        notes.append(Note("perhaps_coordinates", x=pair[0], y=pair[1]))
+    counts = zip(map(str, study.classes or []), study.targets.sum(axis=0), strict=False)
+    rare = [Note("of_class", name=c, count=n) for c, n in sorted(counts) if n < _ENOUGH_OF_A_CLASS]
+    return notes + [Note("rough_auc", classes=rare)] * bool(rare)
+
+
+def one_class_folds(scored: Scored) -> Note | None:
+    level, are_joined = scored.outcome.have_one_class, bool(scored.scheme.pools)
+    note = Note("some_folds", count=sum(level), folds=len(level), are_joined=are_joined)
+    return note if any(level) else None

@@ -34,6 +34,12 @@ OPTIONS: dict[str, dict[str, object]] = {
     "--seed": {"type": int, "default": 0, "help": "for the folds and the model (default 0)"},
     "--task": {"choices": ["regression", "classification"], "help": "if classes are numbered"},
     "--categorical": _MANY | {"help": "columns of classes that look like numbers"},
+    "--missing": _MANY
+    | {"metavar": "MARK", "help": "every mark for a missing value, or '' for none"},
+    "--exact-labels": {"action": "store_true", "help": "keep A1 and a1 apart"},
+    "--all-rows": {"action": "store_true", "help": "skip no comment or total"},
+    "--header": {"type": int, "metavar": "LINE", "help": "the line with the columns' names"},
+    "--separator": {"metavar": "MARK", "help": "between cells: a character, or tab"},
     "--sheet": {"metavar": "NAME", "help": "the sheet of a workbook"},
     "--encoding": {"metavar": "NAME", "help": "of a text file, such as cp1250"},
     "--decimal": {"choices": ["point", "comma"], "help": "if the file leaves it unclear"},

@@ -8,7 +8,7 @@ from typing import Any
 from .arguments import OPTIONS, add_options
 from .printing import show
 
-_LISTS = ["predictors", "exclude", "include", "group", "categorical", "horizon", "gap"]
+_LISTS = ["predictors", "exclude", "include", "group", "categorical", "missing", "horizon", "gap"]
 _OUTPUTS = ["folds", "predictions", "html"]
 
 
@@ -39,8 +39,8 @@ def run(options: dict[str, Any], parser: argparse.ArgumentParser) -> int:
     options |= {name: " ".join(options[name]) for name in ("horizon", "gap") if options[name]}
     as_json = options.pop("json")
     # Loaded only now, so that --help and usage errors come at once.
-    from ..auditing.run import audit
-    from ..auditing.saving import check_output
+    from ..api.audits import audit
+    from ..reporting.saving import check_output
 
     paths = {kind: path.expanduser() for kind in _OUTPUTS if (path := options.pop(kind))}
     if len({path.resolve() for path in paths.values()}) < len(paths):

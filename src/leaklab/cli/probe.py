@@ -14,6 +14,9 @@ _SHARED = [
     "--response",
     "--group",
     "--time",
+    "--missing",
+    "--header",
+    "--separator",
     "--encoding",
     "--decimal",
     "--day-first",
@@ -80,11 +83,12 @@ def run(options: dict[str, Any], parser: argparse.ArgumentParser) -> int:
     for name in ("SIGTERM", "SIGHUP"):
         if hasattr(signal, name):
             signal.signal(getattr(signal, name), signal.default_int_handler)
-    from ..auditing.options import Options
     from ..probing.command import probe_command
+    from ..reporting.probes import probe_of
+    from ..study.roles import Roles
 
     try:
-        result = probe_command(command, Options.checked(**options), runs, jobs, writable)
+        result = probe_of(probe_command(command, Roles(**options), runs, jobs, writable))
     except Exception as error:
         if as_json:
             show(json.dumps({"leaks": None, "findings": [], "error": str(error)}, indent=2))

@@ -10,7 +10,7 @@ import plotnine as p9
 from sklearn.model_selection import check_cv
 
 from ..arrays import Floats, Integers
-from ..splitters.base import travelling
+from ..splitters.base import row_values
 from ..splitters.coordinates import Sites
 from ..splitters.forward import ForwardFolds
 from ..splitters.spatial import SpatialSplitter
@@ -60,7 +60,7 @@ def plot_splits(
     along, position = "Rows", None
     if coords is not None:
         names = coords if np.ndim(coords) == 1 else None
-        position = Sites.from_frame(travelling(X, coords, names, "coordinates")).unwrapped()
+        position = Sites.from_frame(row_values(X, coords, names, "coordinates")).unwrapped()
     order, axes = np.arange(np.shape(X)[0]), None
     for splitter in splitters.values():
         if position is None and isinstance(splitter, SpatialSplitter):

@@ -7,25 +7,23 @@ import shutil
 import tempfile
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
 from ..arrays import Integers
-from ..auditing.options import Options
 from ..reading import workbooks
-from ..reading.files import read_source
+from ..study.roles import Roles
 from .confinement import can_confine
 from .file_copy import FileCopier
 from .named_paths import quotations
-from .predictions import Output
+from .predictions import Predictions
+from .reruns import ONLY_NUDGED, Reruns, check_runs
 from .runner import PREDICTIONS, TABLE, Runner, ScriptError
 from .saved_predictions import from_saved, read_saved
 from .scratch import USE_RELATIVE_PATHS, Scratch
 from .subject import read_subject
-from .trial import ONLY_NUDGED, Trial, check_arguments
-from .verdict import Probe, ProbeError
+from .verdict import ProbeError, Verdict
 
 _LONGEST_SCRIPT = 1_000_000
 # R does not say why it cannot open a figure's file.
@@ -35,22 +33,21 @@ _REFUSAL = re.compile(
 
 
 def probe_command(
-    command: Sequence[str], options: Options, runs: int | None, jobs: int, writable: Sequence[str]
-) -> Probe:
-    check_arguments(runs, options.seed)
+    command: Sequence[str], roles: Roles, runs: int | None, jobs: int, writable: Sequence[str]
+) -> Verdict:
+    check_runs(runs)
     command = _checked(command)
-    path = Path(options.table).expanduser()
+    path = Path(roles.table).expanduser()
     if path.suffix.lower() in workbooks.SUFFIXES:
         raise ValueError("The probe cannot change a workbook's cells. Save the sheet as CSV.")
-    source = read_source(path, options.response, encoding=options.encoding)
-    subject = read_subject(source, options)
+    subject, source = read_subject(roles)
     copier = FileCopier.of(path, source, subject.response)
     with tempfile.TemporaryDirectory(prefix="leaklab-") as base:
         mentioned = {*command[1:], str(path.resolve().parent), *_quoted_in_files(command)}
         scratch = Scratch(Path(base), can_confine(Path(base)), mentioned, writable)
         runner = Runner(command, copier, scratch, jobs)
 
-        def run(donors: Integers) -> Output:
+        def run(donors: Integers) -> Predictions:
             with runner.run(donors) as saved:
                 return from_saved(read_saved(saved), copier.positions, subject)
 
@@ -60,13 +57,13 @@ def probe_command(
                 is_real = False
                 with runner.stopping(ThreadPoolExecutor(jobs)) as pool:
 
-                    def run_all(donors: list[Integers]) -> Iterator[Output]:
+                    def run_all(donors: list[Integers]) -> Iterator[Predictions]:
                         return pool.map(run, donors)
 
-                    verdict = Trial(subject, run_all, runs, options.seed, progress=True).verdict()
+                    verdict = Reruns(subject, run_all, runs, roles.seed, progress=True).verdict()
         except ScriptError as error:
             raise ProbeError(_explained(error, scratch, is_real)) from None
-    return replace(verdict, runs=verdict.runs + scratch.real_runs)
+    return scratch.added_to(verdict)
 
 
 def _checked(command: Sequence[str]) -> list[str]:
@@ -104,8 +101,7 @@ def _explained(error: ScriptError, scratch: Scratch, is_real: bool) -> str:
             "That was refused, so that no file of yours gets results from false responses. "
             + USE_RELATIVE_PATHS
         )
-    if refusals or not scratch.confined:
-        text += scratch.lacks
+    text += scratch.lacks("\n".join(error.said))
     in_copy = re.escape(str(scratch.base)) + r"[/\\]\d+[/\\]copy[/\\]"
     top = os.path.join(scratch.listing.top, "")  # noqa: PTH118
     said = [re.sub(in_copy, lambda _: top, line) for line in error.said]

@@ -36,7 +36,7 @@ class Question:
     # and the denominator.
     sums: list[tuple[float, float, float]] = field(default_factory=list)
     # For each pair: the echoes of some honest models, which are known to average zero.
-    luck: list[Floats] = field(default_factory=list)
+    controls: list[Floats] = field(default_factory=list)
 
     def add(self, change: Change, honest: Floats) -> None:
         tested = ~np.isnan(change.predicted)
@@ -51,7 +51,7 @@ class Question:
         repeated = float(weight @ self.forbidden(change.response)[tested])
         self.sums.append((raw, raw - common, repeated))
         if self.column is None:
-            self.luck.append(weight @ honest[tested])
+            self.controls.append(weight @ honest[tested])
 
     def by_pair(self) -> Floats | None:
         """Each pair's echo, raw and without the common shift; None if nothing could be asked."""
@@ -59,16 +59,20 @@ class Question:
         if np.count_nonzero(sums[:, 2]) < 3:
             return None
         echoes: Floats = sums[:, :2] / sums[:, 2].mean()
-        return _without_luck(echoes, np.array(self.luck)) if len(self.luck) >= 20 else echoes
+        return (
+            _with_control_variates(echoes, np.array(self.controls))
+            if len(self.controls) >= 20
+            else echoes
+        )
 
 
-def _without_luck(echoes: Floats, luck: Floats) -> Floats:
+def _with_control_variates(echoes: Floats, controls: Floats) -> Floats:
     """Take out the noise that each pair's coins give to any honest model (control variates).
 
     The slopes for a pair come from the other pairs, so that its expected echo is unchanged.
     """
-    design = np.c_[np.ones(len(luck)), luck / (luck.std(axis=0) + 1e-300)]
-    others = (np.arange(len(luck)) != pair for pair in range(len(luck)))
+    design = np.c_[np.ones(len(controls)), controls / (controls.std(axis=0) + 1e-300)]
+    others = (np.arange(len(controls)) != pair for pair in range(len(controls)))
     slopes = np.array([np.linalg.lstsq(design[rest], echoes[rest])[0][1:] for rest in others])
     return np.asarray(echoes - np.einsum("pl,ple->pe", design[:, 1:], slopes), dtype=float)
 

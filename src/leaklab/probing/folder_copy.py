@@ -115,7 +115,8 @@ def _walk(
     files, room, queue = [], USUAL_FILES, deque([top])
     while queue:
         folder = queue.popleft()
-        is_inside = folder.is_relative_to(working)
+        # A folder beside the working one counts as part of it, once the script has named it.
+        is_inside = folder == working or not working.is_relative_to(folder)
         most = MOST_IN_A_FOLDER if folder in needed else room
         names = _names(folder, most) if is_inside or links else None
         if names is None and folder not in needed:
@@ -159,5 +160,6 @@ def _leads_back(folder: Path) -> bool:
 
 def _entry(found: "os.DirEntry[str]", original: Path) -> Entry | None:
     if found.is_symlink():
-        return "link" if Path(found).readlink() == original / found.name else None
+        # As text, since this is asked of every link after every run.
+        return "link" if os.readlink(found) == os.path.join(original, found.name) else None  # noqa: PTH115, PTH118
     return "folder" if found.is_dir() else FileState.of(found.stat())

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.stats import rankdata
 
 from ..arrays import Floats, Integers
-from ..auditing.response import MOST_CLASSES
+from ..study.response import MANY_CLASSES
 
 STEP = 0.15
 _ENOUGH_OF_A_CLASS = 12
@@ -70,7 +70,7 @@ class Nudger:
 
     def _keeps_classes(self, donors: Integers) -> bool:
         """Stratified folds and SMOTE need several rows of each class."""
-        if self.codes.max() >= MOST_CLASSES:
+        if self.codes.max() >= MANY_CLASSES:
             return True
         before = np.bincount(self.codes)
         after = np.bincount(self.codes[donors], minlength=len(before))

@@ -16,7 +16,7 @@ _SAME = {"true": "1", "false": "0"}
 
 
 @dataclass(frozen=True)
-class Output:
+class Predictions:
     """One run's output. `rows` are positions in the table, and may repeat."""
 
     rows: Integers
@@ -34,20 +34,22 @@ class Output:
         return self.rows[self.predicted.notna().any(axis="columns").to_numpy()]
 
 
-def output_of(
+def predictions_of(
     rows: Integers,
     is_added: Mask,
     predicted: pd.DataFrame,
     observed: "pd.Series[Any] | None",
     library: str = "",
-) -> Output:
+) -> Predictions:
     """`rows` is -1 where a prediction is for no row that is probed."""
     # A row with no observed value, such as a cell of the map, cannot be part of a score.
     is_scored = predicted.notna().any(axis="columns").to_numpy()
     is_scored = is_scored & (True if observed is None else observed.notna().to_numpy())
     kept = rows >= 0
     observed = None if observed is None else observed[kept]
-    return Output(rows[kept], predicted[kept], observed, library, int((is_added & is_scored).sum()))
+    return Predictions(
+        rows[kept], predicted[kept], observed, library, int((is_added & is_scored).sum())
+    )
 
 
 def label_key(label: object) -> str:
@@ -70,14 +72,14 @@ class Coder:
         self._values = values
         self._known = dict(zip(map(label_key, names), values, strict=False))
 
-    def predicted(self, output: Output) -> Floats:
+    def predicted(self, output: Predictions) -> Floats:
         frame = output.predicted
         values = self._column(frame.iloc[:, 0]) if frame.shape[1] == 1 else self._expected(frame)
         if np.isinf(values).any():
             raise ProbeError("Some predictions are infinite. Give NaN for a row that has none.")
         return self.subject.by_record(output.rows, values)
 
-    def observed(self, output: Output) -> Floats | None:
+    def observed(self, output: Predictions) -> Floats | None:
         if output.observed is None:
             return None
         return self.subject.by_record(output.rows, self._column(output.observed))

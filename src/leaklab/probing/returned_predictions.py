@@ -6,13 +6,13 @@ import numpy as np
 import pandas as pd
 
 from ..reading.frames import in_pandas
-from .predictions import Output, output_of
+from .predictions import Predictions, predictions_of
 from .saved_predictions import OBSERVED, PREDICTED, ROW_COLUMNS, from_saved, named
 from .subject import Subject
 from .verdict import ProbeError
 
 
-def from_returned(returned: Any, index: "pd.Index[Any]", subject: Subject) -> Output:
+def from_returned(returned: Any, index: "pd.Index[Any]", subject: Subject) -> Predictions:
     """From a function's result: values in the table's order, or labelled with its index."""
     has_index = isinstance(returned, pd.Series | pd.DataFrame | dict) and index.is_unique
     returned = in_pandas(returned)
@@ -52,5 +52,5 @@ def from_returned(returned: Any, index: "pd.Index[Any]", subject: Subject) -> Ou
         rows = np.r_[np.arange(len(index)), np.full(len(frame) - len(index), -1)]
     if name := named(frame, PREDICTED):
         observed = named(frame, OBSERVED)
-        return output_of(rows, rows < 0, frame[[name]], frame[observed] if observed else None)
-    return output_of(rows, rows < 0, frame, None)
+        return predictions_of(rows, rows < 0, frame[[name]], frame[observed] if observed else None)
+    return predictions_of(rows, rows < 0, frame, None)

@@ -10,7 +10,7 @@ import pandas as pd
 
 from ..arrays import Integers
 from ..wording import listed
-from .predictions import Output, label_key, output_of
+from .predictions import Predictions, label_key, predictions_of
 from .subject import Subject
 from .verdict import ProbeError
 
@@ -35,7 +35,7 @@ class _Columns:
     predicted: dict[str, str]
 
 
-def from_saved(frame: pd.DataFrame, positions: Integers, subject: Subject) -> Output:
+def from_saved(frame: pd.DataFrame, positions: Integers, subject: Subject) -> Predictions:
     """`positions` gives the place in the table of each row that the script counts, or -1."""
     frame = frame.rename(columns=str)
     columns = _columns(frame, subject)
@@ -59,7 +59,7 @@ def from_saved(frame: pd.DataFrame, positions: Integers, subject: Subject) -> Ou
         )
     rows = np.full(len(frame), -1)
     rows[~is_added] = positions[numbers[~is_added].astype(int) - 1]
-    return output_of(
+    return predictions_of(
         rows,
         is_added,
         frame[list(columns.predicted)].rename(columns=columns.predicted),
@@ -105,13 +105,15 @@ def _columns(frame: pd.DataFrame, subject: Subject) -> _Columns:
 def _refuse_several_models(frame: pd.DataFrame, columns: _Columns) -> None:
     """Their mean would hide the leak that lies in choosing between them."""
     split = [name for name in frame.columns if re.fullmatch(r"id\d?|Resample", name)]
-    repeats = frame.dropna(subset=columns.row).duplicated([columns.row, *split]).any()
+    is_repeated = frame.dropna(subset=columns.row).duplicated([columns.row, *split], keep=False)
     if columns.library == "mlr3":
         several = "learner_id" in frame and frame["learner_id"].nunique() > 1
-    elif columns.library == "tidymodels":
-        several = bool(repeats and (split or ".config" in frame))
     else:
-        several = bool(repeats and columns.library)
+        # Each candidate predicts every row. If only some rows come twice, the script copied them.
+        is_library = columns.library == "caret" or bool(
+            columns.library and (split or ".config" in frame)
+        )
+        several = is_library and bool(is_repeated.all())
     if several:
         raise ProbeError(
             "The predictions come from several candidate models. Save only those of the one that "

@@ -4,18 +4,26 @@ import contextlib
 import os
 import sys
 from collections.abc import Callable, Collection, Iterable, Iterator
+from dataclasses import replace
 from pathlib import Path
 
+from ..notes import Note
 from ..wording import listed
 from .folder_copy import MOST_BYTES, Listing
 from .named_paths import as_paths, quotations_and_words
-from .verdict import ProbeError
+from .verdict import ProbeError, Verdict
 from .watching import changed, snapshot
 
 USE_RELATIVE_PATHS = (
     "Save by a relative path, without setwd() or chdir(), or leave that line out while you probe. "
-    "If the place is only a cache, allow it with --writable (writable= in Python)."
+    "If the place is only a cache or a log, allow it with --writable (writable= in Python)."
 )
+_ONE_LAST_RUN = "leaklab: please wait for one last run, on the real table ..."
+_UNFINISHED = (
+    "leaklab: the last run on the real table did not finish. Run your analysis again before you "
+    "use anything that it keeps in memory, or saves by an absolute path."
+)
+_SAVED_RESULTS = {".rds", ".rdata", ".rda", ".qs", ".pkl", ".pickle", ".joblib"}
 
 
 class Scratch:
@@ -34,9 +42,12 @@ class Scratch:
             raise ValueError(f"{missing[0]} is to be writable, but does not exist.")
         paths = set(as_paths(mentioned))
         self._watched = [self.working, *filter(Path.is_absolute, paths)]
+        saved = (path for path in paths if path.suffix.lower() in _SAVED_RESULTS)
+        self._saved = sorted(str(path) for path in saved if os.path.isfile(path))  # noqa: PTH113
         self._needed = {self.working, *self.working.parents}
-        # With links, anything can be read, so nothing large needs copying until a run says so.
-        self.listing = self._with(path for path in paths if not (confined or path.is_absolute()))
+        # With links, anything can be read, so no large file needs copying until a run says so.
+        relative = (path for path in paths if not path.is_absolute())
+        self.listing = self._with(filter(os.path.isdir, relative) if confined else relative)
         self.real_runs = 0
 
     def fresh_copy(self, job: Path) -> Path:
@@ -52,19 +63,28 @@ class Scratch:
             yield
         except KeyboardInterrupt:
             if not self.confined:
-                print("leaklab: one last run on the real table ...", file=sys.stderr, flush=True)
+                print(_ONE_LAST_RUN, file=sys.stderr, flush=True)
             raise
         finally:
             # Whatever escaped our notice, a file or an object in memory, is written over again.
             if not self.confined:
                 self.real_runs += 1
-                with contextlib.suppress(Exception):
+                try:
                     run_real()
+                except BaseException as error:
+                    print(_UNFINISHED, file=sys.stderr, flush=True)
+                    if not isinstance(error, Exception):
+                        raise
 
-    @property
-    def lacks(self) -> str:
-        """What a failed first run may have been missing, as a sentence."""
-        if not (uncopied := self.listing.uncopied(self.working)):
+    def added_to(self, verdict: Verdict) -> Verdict:
+        """With the runs on the real table, and any saved results that may hide a step."""
+        saved = [Note("saved_results", files=self._saved)] * bool(self._saved)
+        return replace(verdict, runs=verdict.runs + self.real_runs, notes=saved + verdict.notes)
+
+    def lacks(self, said: str) -> str:
+        """What a failed run may have been missing, as a sentence."""
+        uncopied = self.listing.uncopied(self.working)
+        if not (uncopied := [path for path in uncopied if path.name in said or not self.confined]):
             return ""
         what = "are read-only there" if self.confined else "are not in the copy"
         return (

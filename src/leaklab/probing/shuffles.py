@@ -1,4 +1,4 @@
-"""Run a reader's analysis on shuffled responses."""
+"""Run a user's analysis on shuffled responses."""
 
 import copy
 import inspect
@@ -53,7 +53,7 @@ class Shuffles:
                 return np.array(
                     [self._run(alike, _take(self.y, rows))[0] for rows in self.orders[:10]]
                 )
-        except Exception:  # The reader's code may raise anything.
+        except Exception:  # The user's code may raise anything.
             return None
 
     def shrink(self) -> bool:

@@ -7,13 +7,13 @@ import numpy as np
 import pandas as pd
 
 from ..arrays import Floats, Integers, Mask
-from ..auditing.duplicates import find_copies
-from ..auditing.options import Options
-from ..auditing.predictors import NoPredictorsError
-from ..auditing.study import Study, prepare
-from ..columns import find_column
+from ..notes import Note
 from ..reading.source import Source
-from ..reading.values import Reader, UnclearColumnError
+from ..study.copies import find_copies
+from ..study.roles import Roles
+from ..study.study import prepare
+
+_MOST_KEYS = 100
 
 
 @dataclass(frozen=True)
@@ -35,7 +35,7 @@ class Subject:
     columns: pd.DataFrame
     # For each row: the columns that a script might sort by, the likeliest first.
     keys: pd.DataFrame
-    notes: list[str]
+    notes: list[Note]
 
     @cached_property
     def sizes(self) -> Integers:
@@ -60,9 +60,12 @@ class Subject:
             return np.asarray(totals / np.bincount(records, minlength=len(self.y)), dtype=float)
 
 
-def read_subject(source: Source, options: Options) -> Subject:
-    reader = Reader(source, options.decimal, options.day_first)
-    study = _study(reader, options)
+def read_subject(roles: Roles) -> tuple[Subject, Source]:
+    """The script sees a file's labels as they were typed, so the probe does too."""
+    table = replace(roles, exact_labels=True).read()
+    study, source = prepare(table, roles, to_fit=False), table.source
+    if table.frame.shape[1] == 1:
+        raise ValueError("The table holds only the response. Add the predictors, or the date.")
     sets = pd.factorize(find_copies(study).sets)[0]
     first = np.unique(sets, return_index=True)[1]
     record = np.full(len(source.table), -1)
@@ -75,7 +78,8 @@ def read_subject(source: Source, options: Options) -> Subject:
     time = None
     if study.dates is not None:
         time = str(study.dates.name), pd.factorize(study.dates, sort=True)[0][first]
-    return Subject(
+    keys = table.frame.drop(columns=study.response).iloc[:, :_MOST_KEYS]
+    subject = Subject(
         response=study.response,
         record=record,
         first_row=study.rows[first],
@@ -83,17 +87,12 @@ def read_subject(source: Source, options: Options) -> Subject:
         labels=labels,
         groups={grouping.name: codes[first] for grouping, codes in study.groups.items()},
         time=time,
-        columns=study.X[study.names].iloc[first],
-        keys=_keys(reader, study.response),
+        columns=study.X[study.ranked.columns].iloc[first],
+        keys=keys[sorted(keys, key=lambda name: keys[name].dtype.kind == "f")],
         # What the audit would leave out as a predictor, the script may well use.
-        notes=[note for note in study.left_out if " of the rows: " in note],
+        notes=[note for note in study.left_out if note.kind == "rows_left_out"],
     )
-
-
-def _keys(reader: Reader, response: str) -> pd.DataFrame:
-    table = reader.source.table
-    keys = {name: reader.values(table[name]) for name in table.columns.drop(response)[:100]}
-    return pd.DataFrame(dict(sorted(keys.items(), key=lambda key: key[1].dtype.kind == "f")))
+    return subject, source
 
 
 def _in_order(classes: list[object]) -> list[object]:
@@ -101,32 +100,3 @@ def _in_order(classes: list[object]) -> list[object]:
     if numbers.notna().all():
         return [classes[at] for at in numbers.argsort()]
     return sorted(classes, key=str)
-
-
-def _study(reader: Reader, options: Options) -> Study:
-    """The script reads the predictors in its own way, so one that is unclear is taken as text."""
-    table = reader.source.table
-    try:
-        response = reader.values(table[find_column(options.response, table.columns)])
-    except UnclearColumnError as error:
-        # The rest of the message is about options of the audit.
-        problem = error.problem if error.kind == "mark" else "which is not like its other values."
-        raise ValueError(f"The response {error.where}, {problem}") from None
-    is_quantity = response.dtype.kind in "fM" and response.nunique() != 2
-    options = replace(options, task="regression" if is_quantity else "classification")
-    as_text = []
-    for name in table.columns.drop(str(response.name)):
-        try:
-            reader.values(table[name])
-        except ValueError:
-            as_text.append(name)
-    reader.categorical = as_text
-    try:
-        return prepare(reader, options)
-    except NoPredictorsError:
-        others = tuple(table.columns.drop(str(response.name)))
-        if not others:
-            raise ValueError(
-                "The table holds only the response. Add the predictors, or the date."
-            ) from None
-        return prepare(reader, replace(options, include=others))

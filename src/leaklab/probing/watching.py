@@ -4,18 +4,21 @@ import contextlib
 import os
 from collections import deque
 from collections.abc import Iterable
+from itertools import islice
 from pathlib import Path
 
 from .folder_copy import FileState, is_environment
 
 MOST_WATCHED = 20_000
+# Of a folder with more, such as one of photographs, only new and deleted files are noticed.
+MOST_IN_A_FOLDER = 1000
 # Other programs write in these all the time, as they do in hidden folders.
 _BUSY = {"AppData", "Library"}
 
 Snapshot = dict[str, FileState]
 
 
-def snapshot(places: Iterable[Path], skipped: Path) -> Snapshot:
+def snapshot(places: Iterable[Path], skipped: Path | None = None) -> Snapshot:
     """The state of each file in or under `places`, the nearest first."""
     states, queue, seen = Snapshot(), deque(places), {skipped}
     own_output = _own_output()
@@ -33,7 +36,11 @@ def snapshot(places: Iterable[Path], skipped: Path) -> Snapshot:
             if place.is_file():
                 note(place)
                 continue
-            for entry in os.scandir(place):
+            with os.scandir(place) as listing:
+                entries = list(islice(listing, MOST_IN_A_FOLDER))
+            if len(entries) == MOST_IN_A_FOLDER:
+                note(place)
+            for entry in entries:
                 if entry.name.startswith(".") or entry.name in _BUSY:
                     continue
                 if entry.is_file():

@@ -32,11 +32,11 @@ def read_frame(frame: Any, key: str, most_rows: int) -> Source:
     table = table.set_axis(range(1, len(table) + 1))
     names = unique_names([str(name) for name in table.columns], key)
     columns = (_plain(column) for _, column in table.items())
-    return Source(pd.DataFrame(dict(zip(names, columns, strict=True))))
+    return Source(pd.DataFrame(dict(zip(names, columns, strict=True))), is_file=False)
 
 
 def _plain(column: "pd.Series[Any]") -> "pd.Series[Any]":
-    """Without the types that the reader does not know: Arrow's, periods, and lists in cells."""
+    """Without the types that are not NumPy's: Arrow's, periods, and lists in cells."""
     if isinstance(column.dtype, pd.PeriodDtype):
         return pd.Series(column.dt.to_timestamp())
     if isinstance(column.dtype, pd.ArrowDtype):

@@ -7,7 +7,8 @@ from itertools import chain, islice
 import pandas as pd
 
 from ..columns import same_name
-from ..wording import listed
+from ..notes import Note
+from .options import ReadingOptions
 from .source import MOST_CELLS, MOST_COLUMNS, Source, check_size, unique_names
 
 HEADER_WITHIN = 60
@@ -23,18 +24,17 @@ def holds(row: list[str], key: str) -> bool:
 
 
 def tabulate_lines(
-    lines: Iterable[Line], key: str, name: str, most_rows: int, ragged: bool = False
+    lines: Iterable[Line], key: str, name: str, options: ReadingOptions, most_rows: int
 ) -> Source:
-    """Find the header, which should hold `key`, and line up the rows under it.
-
-    With `ragged`, a row may stop early, as when an editor has trimmed its trailing tabs.
-    """
+    """Find the header, which should hold `key`, and line up the rows under it."""
     empty: list[int] = []
-    lines = _without_empty(lines, empty)
+    lines = _without_empty((line for line in lines if line[0] >= (options.header or 0)), empty)
     head = list(islice(lines, HEADER_WITHIN))
     if not head:
-        raise ValueError(f"{name} is empty.")
-    at = _header_at([row for _, row in head], key)
+        raise ValueError(
+            f"{name} is empty{f' from line {options.header} on' * bool(options.header)}."
+        )
+    at = 0 if options.header else _header_at([row for _, row in head], key)
     header, body = head[at][1], head[at + 1 :]
     if body and all(len(row) == len(header) + 1 for _, row in body):
         # R's write.table gives its row names no heading. Trailing separators look alike.
@@ -42,34 +42,35 @@ def tabulate_lines(
         header = ["", *header] if numbered else [*header, ""]
     places: list[int] = []
     rows: list[list[str]] = []
-    skipped = {"above the header": [place for place, _ in head[:at]]}
+    noted = {"above_header": [place for place, _ in head[:at]]}
     width, needed = len(header), max(at for at, cell in enumerate(header, 1) if cell.strip())
     for place, row in chain(body, lines):
-        if row[0].lstrip().startswith("#") and (len(row) < needed or _filled(row) == 1):
-            skipped.setdefault("a comment", []).append(place)
+        is_comment = row[0].lstrip().startswith("#") and (len(row) < needed or _filled(row) == 1)
+        if is_comment and not options.all_rows:
+            noted.setdefault("comments", []).append(place)
         elif row == header:
-            skipped.setdefault("the header again", []).append(place)
-        elif any(map(str.strip, row[width:])) or (
-            len(row) < needed and _filled(row) > 1 and not ragged
-        ):
+            noted.setdefault("header_again", []).append(place)
+        elif any(map(str.strip, row[width:])):
             raise ValueError(
                 f"Line {place} of {name} has {len(row)} values, but the header has {width}. "
-                "Look for a missing or extra separator, such as a decimal comma outside quotes."
+                "Look for an extra separator, such as a decimal comma outside quotes."
             )
         else:
             places.append(place)
+            if len(row) < needed and _filled(row) > 1:
+                noted.setdefault("short_rows", []).append(place)
             rows.append(row if len(row) == width else (row + [""] * width)[:width])
             if len(rows) > most_rows + 9 or len(rows) * width > MOST_CELLS or width > MOST_COLUMNS:
                 check_size(len(rows), width, most_rows)
-    end = _footer_at(rows)
-    skipped["a note or a total below the table"] = places[end:]
+    end = len(rows) if options.all_rows else _footer_at(rows)
+    noted["footer"] = places[end:]
     # R and pandas keep such rows, so their numbers differ from ours below one.
-    skipped["only empty cells, and not counted in the row numbers of saved files"] = [
+    noted["empty_rows"] = [
         place for place in empty if end and head[at][0] < place < places[end - 1]
     ]
     check_size(end, width, most_rows)
     table = pd.DataFrame(rows[:end], places[:end], unique_names(header, key), dtype=object)
-    notes = [f"Line {listed(where)}: {why}." for why, where in skipped.items() if where]
+    notes = [Note(kind, lines=where) for kind, where in noted.items() if where]
     return Source(table, notes=notes)
 
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 import pandas as pd
 
 from ..columns import same_name, tidy_name
+from ..notes import Note
 
 MOST_ROWS = 200_000
 MOST_COLUMNS = 10_000
@@ -17,11 +18,15 @@ class Source:
     """A table whose index is each row's place in its file, for error messages."""
 
     table: pd.DataFrame
-    unit: str = "row"
+    is_file: bool = True
     # For a text file: what parts its cells, and whether quotation marks enclose them.
     separator: str = ""
     quoted: bool = True
-    notes: list[str] = field(default_factory=list)
+    notes: list[Note] = field(default_factory=list)
+
+    @property
+    def unit(self) -> str:
+        return "line" if self.separator else "row"
 
     @property
     def semicolons(self) -> bool:

@@ -15,8 +15,9 @@ from typing import Any
 import charset_normalizer
 import clevercsv
 
-from ..wording import listed
+from ..notes import Note
 from .layout import Line, holds, tabulate_lines
+from .options import ReadingOptions
 from .source import MOST_BYTES, Source
 
 _OPENERS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
@@ -28,20 +29,19 @@ class _StrayQuoteError(ValueError):
     """Quotation marks that cannot be quoting a cell."""
 
 
-def read_text(path: Path, key: str, most_rows: int, encoding: str | None) -> Source:
-    text, notes = _decode(path, encoding)
-    separator = _separator(text, key)
-    tabs, quoted = separator == "\t", True
+def read_text(path: Path, key: str, options: ReadingOptions, most_rows: int) -> Source:
+    text, notes = _decode(path, options.encoding)
+    separator, quoted = options.separator_mark or _separator(text, key), True
     try:
-        found = tabulate_lines(_quoted(text, separator, path.name), key, path.name, most_rows, tabs)
+        lines = _quoted(text, separator, path.name)
+        found = tabulate_lines(lines, key, path.name, options, most_rows)
     except _StrayQuoteError:
-        if not tabs:
+        if separator != "\t":
             raise
         # Many tab files, GBIF's among them, never quote: there the mark is only a character.
-        found = tabulate_lines(_unquoted(text), key, path.name, most_rows, tabs)
-        quoted = False
-        notes.append("Some quotation marks enclose no whole cell, so they were read as text.")
-    return Source(found.table, "line", separator, quoted, notes + found.notes)
+        found, quoted = tabulate_lines(_unquoted(text), key, path.name, options, most_rows), False
+        notes.append(Note("stray_quotes"))
+    return Source(found.table, True, separator, quoted, notes + found.notes)
 
 
 def opener(path: Path) -> Callable[..., Any]:
@@ -50,7 +50,7 @@ def opener(path: Path) -> Callable[..., Any]:
     return found
 
 
-def _decode(path: Path, encoding: str | None) -> tuple[str, list[str]]:
+def _decode(path: Path, encoding: str | None) -> tuple[str, list[Note]]:
     try:
         with opener(path)(path, "rb") as file:
             content = file.read(MOST_BYTES + 1)
@@ -80,11 +80,7 @@ def _decode(path: Path, encoding: str | None) -> tuple[str, list[str]]:
         return text, []
     name = {"cp1252": "Windows-1252"}.get(decoded.encoding, "UTF-16")
     words = sorted(set(re.findall(r"\b[\w]{0,20}[^\x00-\x7f][^\s,;|\"]{0,20}", text)))
-    example = f", which gives {listed(map(repr, words))}" if words else ""
-    return text, [
-        f"The file is not UTF-8. It was read as {name}{example}. If that is wrong, give "
-        "--encoding, such as --encoding cp1250."
-    ]
+    return text, [Note("encoding", name=name, words=words)]
 
 
 def _separator(text: str, key: str) -> str:

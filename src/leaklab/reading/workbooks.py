@@ -7,13 +7,16 @@ from typing import Any
 
 import python_calamine
 
+from ..notes import Note
 from .layout import HEADER_WITHIN, holds, tabulate_lines
+from .options import ReadingOptions
 from .source import MOST_BYTES, Source, check_size
 
 SUFFIXES = {".xlsx", ".xlsm", ".xls", ".ods"}
 
 
-def read_workbook(path: Path, key: str, sheet: str | None, most_rows: int) -> Source:
+def read_workbook(path: Path, key: str, options: ReadingOptions, most_rows: int) -> Source:
+    sheet = options.sheet
     try:
         if zipfile.is_zipfile(path):
             with zipfile.ZipFile(path) as archive:
@@ -41,9 +44,9 @@ def read_workbook(path: Path, key: str, sheet: str | None, most_rows: int) -> So
     for (top, left), (bottom, right) in (page.merged_cell_ranges or []) if knows_merged else []:
         for row in rows[top + 1 : bottom + 1] if left == right < len(rows[0]) else []:
             row[left] = rows[top][left]
-    found = tabulate_lines(enumerate(rows, 1), key, path.name, most_rows)
+    found = tabulate_lines(enumerate(rows, 1), key, path.name, options, most_rows)
     if len(sheets) > 1:
-        found.notes.append(f"Only the sheet {page.name!r} was read. Choose another with --sheet.")
+        found.notes.append(Note("one_sheet", sheet=page.name))
     return found
 
 

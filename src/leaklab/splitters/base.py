@@ -20,8 +20,8 @@ class Splitter(BaseCrossValidator):  # type: ignore[misc]
         return self.n_splits
 
 
-def travelling(X: Any, groups: Any, names: Sequence[str | int] | None, what: str) -> pd.DataFrame:
-    """Values that travel with the rows: named columns or index levels of `X`, or `groups`."""
+def row_values(X: Any, groups: Any, names: Sequence[str | int] | None, what: str) -> pd.DataFrame:
+    """Values that go with the rows: named columns or index levels of `X`, or `groups`."""
     X, groups = in_pandas(X), in_pandas(groups)
     if names is None:
         if groups is None:

@@ -11,7 +11,7 @@ from sklearn.model_selection import TimeSeriesSplit
 
 from ..arrays import Floats, Integers
 from ..reading.times import as_times
-from .base import Splitter, travelling
+from .base import Splitter, row_values
 from .dealing import deal_evenly
 from .fold_numbers import check_fold_count
 from .spans import Span
@@ -88,7 +88,7 @@ class ForwardFolds(Splitter):
 
     def times(self, X: Any, groups: Any = None) -> tuple[Floats, bool]:
         """Each row's time as a number, and whether that number counts calendar days."""
-        found = travelling(X, groups, None if self.date is None else [self.date], "dates")
+        found = row_values(X, groups, None if self.date is None else [self.date], "dates")
         if found.shape[1] != 1:
             raise ValueError(f"Dates must be one column, not {found.shape[1]}.")
         return as_times(found.iloc[:, 0])
@@ -97,7 +97,7 @@ class ForwardFolds(Splitter):
         """Each row's group, numbered from 0; None if groups are not held out."""
         if self.group is None:
             return None
-        labels = travelling(X, None, [self.group], "groups").iloc[:, 0]
+        labels = row_values(X, None, [self.group], "groups").iloc[:, 0]
         return pd.factorize(labels, sort=True)[0]
 
     def split(self, X: Any, y: Any = None, groups: Any = None) -> Iterator[tuple[Any, Any]]:

@@ -1,4 +1,4 @@
-"""Which rows are the presences, and whether they bunch together."""
+"""Which rows are the presences, and whether they cluster."""
 
 from collections.abc import Collection
 from typing import Any
@@ -13,9 +13,9 @@ _NEIGHBOUR = 3
 _FEWEST = 10
 # The spacing of the presences, as a share of that of as many other rows. In surveys of a species
 # found at one site in seven or more, it seldom falls below 0.4.
-_BUNCHED = 1 / 3
-# A looser bunch counts too if all rows crowd there, as when presences are added to a background.
-_LOOSELY_BUNCHED, _CROWDED = 0.6, 0.7
+_CLUSTERED = 1 / 3
+# A looser cluster counts too if all rows crowd there, as when presences are added to a background.
+_LOOSELY_CLUSTERED, _CROWDED = 0.6, 0.7
 
 
 def two_classes(y: Any, rows: int) -> dict[Any, Mask]:
@@ -57,7 +57,7 @@ def _meaning(label: Any) -> float | str:
         return text
 
 
-def are_bunched(points: Floats, present: Mask) -> bool:
+def are_clustered(points: Floats, present: Mask) -> bool:
     """Whether the presences are much more clustered than the other rows."""
     presences, others = (np.unique(points[rows], axis=0) for rows in (present, ~present))
     count = min(len(presences), len(others))
@@ -71,8 +71,8 @@ def are_bunched(points: Floats, present: Mask) -> bool:
         return float(np.mean([_log_spacing(sample, sample) for sample in samples]))
 
     spacing = np.exp(among_equals(presences) - among_equals(others))
-    if not _BUNCHED <= spacing < _LOOSELY_BUNCHED:
-        return bool(spacing < _BUNCHED)
+    if not _CLUSTERED <= spacing < _LOOSELY_CLUSTERED:
+        return bool(spacing < _CLUSTERED)
     sites = np.unique(points, axis=0)
     return bool(np.exp(_log_spacing(sites, presences) - _log_spacing(sites, others)) < _CROWDED)
 

@@ -14,12 +14,12 @@ from ..arrays import Integers
 from ..reading.frames import as_frame
 from ..wording import listed
 from .axes import check_same_map, place_columns
-from .base import Splitter, travelling
+from .base import Splitter, row_values
 from .coordinates import Sites
 from .dealing import deal_evenly
 from .distances import matched_folds
 from .fold_numbers import check_fold_count
-from .presences import are_bunched, presence_label, two_classes, which_is_present
+from .presences import are_clustered, presence_label, two_classes, which_is_present
 from .searches import TARGET_GROUP_FOLDS, check_search, search_folds
 
 _SEARCHES = 'search="even", "uneven" or "target-group"'
@@ -32,7 +32,7 @@ class SpatialSplitter(Splitter):
     lonlat: bool | None
 
     def sites(self, X: Any, groups: Any = None) -> Sites:
-        sites = Sites.from_frame(travelling(X, groups, self.coords, "coordinates"), self.lonlat)
+        sites = Sites.from_frame(row_values(X, groups, self.coords, "coordinates"), self.lonlat)
         if self.lonlat is None:
             sites.check_flat()
         return sites
@@ -192,7 +192,7 @@ class DistanceMatchedFolds(SpatialSplitter):
                 "predict_at must be the coordinates of the places that you will predict, in two "
                 "columns. If you have no such places, use SpatialBlocks."
             )
-        known = travelling(X, groups, self.coords, "coordinates")
+        known = row_values(X, groups, self.coords, "coordinates")
         given = as_frame(self.predict_at)
         sites = Sites.from_frame(known, self.lonlat)
         given = given[place_columns(list(given.columns), list(known.columns))]
@@ -227,7 +227,7 @@ class DistanceMatchedFolds(SpatialSplitter):
             search = self.search or "uneven"
             return search_folds(rng, search, sites, classes[label], places, self.n_splits)
         suspects = classes.values() if label is None else [classes[label]]
-        if self.background is None and any(are_bunched(sites, rows) for rows in suspects):
+        if self.background is None and any(are_clustered(sites, rows) for rows in suspects):
             raise ValueError(
                 "One class is much more clustered than the other, and the right folds depend on "
                 "why. If the rows are a survey of presence and absence, give background=False. If "

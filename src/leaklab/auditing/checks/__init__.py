@@ -1,0 +1,1 @@
+"""The checks for leaks, one kind in each module."""

@@ -1,0 +1,1 @@
+"""Results to text, JSON, a page, a methods paragraph and saved files."""

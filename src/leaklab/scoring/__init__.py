@@ -1,0 +1,1 @@
+"""Held-out predictions to scores, baselines, intervals and comparisons."""

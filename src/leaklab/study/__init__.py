@@ -1,0 +1,1 @@
+"""A typed frame with its declared roles, and its copies. Nothing here edits a value."""

@@ -1,0 +1,195 @@
+"""Find rows that are copies of each other, and not merely ties.
+
+Ties in nature come with near misses: for two chicks of a brood with 3 ticks each, there are others
+with 3 and 4. Copies have none.
+"""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+from pandas.util import hash_array
+from scipy.stats import poisson
+
+from ..arrays import Integers, Mask
+from .study import Study
+
+# Repeats must be this many times as common as the near misses suggest. Rows that agree in all but
+# the response are visits, which may well agree in that too, so there it takes more.
+_MARGIN, _MARGIN_FOR_RESPONSE = 4, 20
+_BY_CHANCE = 0.001
+# Any table may have a repeat or two, from a slip in typing.
+_STRAY_REPEATS = 0.3
+# The copies from a second source may differ in this many columns.
+_MOST_DIFFERING = 3
+# With fewer different rows, each could come an even number of times by design.
+_FEWEST_PATTERNS = 15
+# Rows are visits if this share have their like, and most have two or more.
+_NEARLY_ALL = 0.9
+
+Digests = NDArray[np.uint64]
+
+
+@dataclass(frozen=True)
+class Copies:
+    """A number for each row, shared by its copies, and the columns in which they differ."""
+
+    sets: Integers
+    differing: list[str] = field(default_factory=list)
+
+    @property
+    def extra(self) -> Mask:
+        """Marks all but the first row of each set."""
+        return pd.Series(self.sets).duplicated().to_numpy()
+
+
+@dataclass(frozen=True)
+class _Coded:
+    """A column's values numbered from 0, in order if they have one. Missing is a value too."""
+
+    # With those of any later columns that part the rows in the same way.
+    names: list[str]
+    codes: Integers
+    is_ordered: bool
+    # Rows agree in several columns if the sums of these do.
+    digest: Digests
+
+
+def find_copies(study: Study) -> Copies:
+    """Judged on the whole table, whichever columns are predictors."""
+    names = [name for name in study.columns.columns if name not in study.identifiers]
+    measured = _coded(study, names)
+    if (sets := _entered_again(measured)) is not None:
+        return Copies(sets)
+    repeated = [name for name in study.identifiers if not study.columns[name].dropna().is_unique]
+    # Copies may have kept their identifier, or been numbered anew.
+    options = [Copies(_repeats(_coded(study, [*names, one]))) for one in repeated]
+    options.append(Copies(_repeats(measured)))
+    if differing := _differing(measured):
+        names = [name for column in differing for name in column.names]
+        sets = _repeats([column for column in measured if column.names[0] not in names])
+        if not _are_visits(study, sets, names):
+            options.append(Copies(sets, sorted(names)))
+    return max(options, key=lambda copies: copies.extra.sum())
+
+
+def chance_of_a_tie(codes: Integers) -> float:
+    """The chance that two different rows have the same code."""
+    counts = np.bincount(codes)
+    return float(counts @ (counts - 1)) / max(1, len(codes) * (len(codes) - 1))
+
+
+def _coded(study: Study, names: list[str]) -> list[_Coded]:
+    """The response, and then each other column that parts the rows in a way of its own."""
+    coded: dict[bytes, _Coded] = {}
+    for at, name in enumerate(dict.fromkeys([study.response, *names])):
+        column = study.columns[name]
+        is_ordered = column.dtype != object and not (at == 0 and study.classes)
+        codes = pd.factorize(column, sort=is_ordered, use_na_sentinel=False)[0]
+        digest = hash_array(codes.astype(np.uint64) + np.uint64((at + 1) << 32))
+        if codes.any():
+            partition = pd.factorize(codes)[0].tobytes()
+            coded.setdefault(partition, _Coded([], codes, is_ordered, digest)).names.append(name)
+    return list(coded.values())
+
+
+def _digest(columns: list[_Coded]) -> Digests:
+    return sum((column.digest for column in columns[1:]), columns[0].digest)
+
+
+def _patterns(columns: list[_Coded]) -> Integers:
+    return pd.factorize(_digest(columns))[0]
+
+
+def _entered_again(columns: list[_Coded]) -> Integers | None:
+    """Sets of k rows, if every pattern comes a multiple of k times, as chance never has it."""
+    same = _patterns(columns)
+    times = np.gcd.reduce(np.bincount(same))
+    if times == 1 or same.max() < _FEWEST_PATTERNS:
+        return None
+    turn = pd.Series(same).groupby(same).cumcount().to_numpy() // times
+    sets: Integers = pd.factorize(same * len(same) + turn)[0]
+    return sets
+
+
+def _repeats(columns: list[_Coded]) -> Integers:
+    """A number for each row, shared only by rows whose likeness nature does not explain."""
+    same = _patterns(columns)
+    own, rows = np.arange(len(same)), np.bincount(same)[same]
+    if rows.max() == 1:
+        return own
+    # Common patterns, such as all zeros, tie in any table and say nothing either way.
+    shares = ((np.bincount(c.codes)[c.codes] - rows + 0.1) / len(same) for c in columns)
+    is_rare = sum(map(np.log, shares)) + np.log(len(same)) < 0
+    repeated = len(np.unique(same[is_rare & (rows > 1)]))
+    first = np.unique(same, return_index=True)[1]
+    # A column worked out from two others hides their near misses, and may be any of the three.
+    finest = sorted(columns[1:], key=lambda column: chance_of_a_tie(column.codes[first]))
+    keys = [_smallest_key(columns[0], others, first) for others in (finest, finest[::-1])]
+    natural = max(_natural_ties(column, _digest(key), first) for key in keys for column in key)
+    as_visits = _natural_ties(columns[0], _digest(columns), first)
+    if (
+        repeated < max(_MARGIN * natural, _MARGIN_FOR_RESPONSE * as_visits)
+        or poisson.sf(repeated - 1, natural + _STRAY_REPEATS) > _BY_CHANCE
+    ):
+        return own
+    return pd.factorize(np.where(is_rare, same, len(same) + own))[0]
+
+
+def _smallest_key(response: _Coded, others: list[_Coded], first: Integers) -> list[_Coded]:
+    """Drop each of `others` in turn, if the rest still tell the patterns apart."""
+    key, digest = [response], _digest([response, *others])[first]
+    for column in others:
+        if len(pd.unique(without := digest - column.digest[first])) == len(first):
+            digest = without
+        else:
+            key.append(column)
+    return key
+
+
+def _natural_ties(column: _Coded, digest: Digests, first: Integers) -> float:
+    """How many patterns nature would repeat, going by those that just miss in `column`."""
+    codes = column.codes[first]
+    others = pd.factorize((digest - column.digest)[first])[0]
+    counts = np.bincount(codes).astype(float)
+    if column.is_ordered:
+        misses = np.count_nonzero(np.diff(np.sort(others * (len(counts) + 1) + codes)) == 1)
+        chances = counts[1:] @ counts[:-1]
+    else:
+        misses, chances = len(first) - others.max() - 1, (len(first) ** 2 - counts @ counts) / 2
+    # Among all the patterns, this is how common a tie in the column is beside a near miss.
+    return float(misses * (counts @ (counts - 1) / 2) / max(chances, 1))
+
+
+def _differing(columns: list[_Coded]) -> list[_Coded]:
+    """The few columns that tell apart rows which tie in their response and finest measurements."""
+    response, *others = columns
+    finest = sorted(others, key=lambda column: chance_of_a_tie(column.codes))
+    # The finest may themselves differ, as a voucher's number or rounded coordinates do.
+    for skipped in range(_MOST_DIFFERING):
+        key, expected = [response], len(response.codes) * chance_of_a_tie(response.codes)
+        for column in finest[skipped:]:
+            key.append(column)
+            if (expected := expected * chance_of_a_tie(column.codes)) < _BY_CHANCE:
+                break
+        tied = _patterns(key)
+        twin = np.unique(tied, return_index=True)[1][tied]
+        later = np.flatnonzero(twin != np.arange(len(twin)))
+        differing = [
+            c for c in others if 4 * np.sum(c.codes[later] != c.codes[twin[later]]) > len(later)
+        ]
+        is_few = 2 * sum(len(c.names) for c in differing) < sum(len(c.names) for c in columns)
+        if is_few and 0 < len(differing) <= _MOST_DIFFERING:
+            return differing
+    return []
+
+
+def _are_visits(study: Study, sets: Integers, differing: list[str]) -> bool:
+    """Whether sets of rows that differ in a few columns are a design, and not an accident."""
+    time = None if study.dates is None else study.dates.name
+    if any(name == time or study.columns[name].dtype.kind == "M" for name in differing):
+        return True
+    sizes = np.bincount(sets)
+    is_regular = bool((sizes > 1).mean() >= _NEARLY_ALL and np.median(sizes) > 2)
+    return is_regular or any(np.array_equal(sets, group) for group in study.groups.values())

@@ -1,0 +1,172 @@
+"""Find columns that could be a sampling unit, such as a site, from their values alone."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+import pandas as pd
+from scipy.stats import f as f_distribution
+
+from ..arrays import Floats, Integers, Mask
+from ..reading.parsing import Column
+from .copies import chance_of_a_tie
+from .groupings import PERIODS, Grouping, part_of
+from .ordering import distinct_columns
+from .study import Study
+
+_FEWEST_LEVELS, _MANY_LEVELS = 5, 10
+# With more levels for each row than this, few rows have a group-mate.
+_MOST_LEVELS = 0.7
+_MOST_SCREENED = 40
+_BY_CHANCE = 0.001
+# Shares of a measurement's variance that lie between the levels.
+_CLUSTERED, _FIXED = 0.5, 0.95
+# Two groupings are the same if each keeps this share of the other's pairs of rows together.
+_SAME = 0.75
+# Unrelated neighbours have a von Neumann ratio of 1, and a smooth curve one near 0.
+_ROUGH = 0.6
+# If one level has more of the rows than this, it is a value such as zero, and not a group.
+_COMMONEST_LEVEL = 0.5
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """A grouping with which the response varies, and the other columns that describe the same.
+
+    It `is_unit` if its levels have measurements of their own, by which a model can tell them.
+    """
+
+    grouping: Grouping
+    group: Integers
+    is_measurement: bool
+    is_unit: bool
+    twins: list[str] = field(default_factory=list)
+
+
+def candidates(study: Study) -> list[Candidate]:
+    """The likeliest first: labels, then periods, then measurements that repeat."""
+    y = study.targets[:, [study.targets.var(axis=0).round(12).argmax()]]
+    screened = []
+    for grouping, column in _groupings(study).items():
+        group = pd.factorize(column, sort=column.dtype != object)[0]
+        if _could_be_groups(study, group) and (share := share_between(y, group)[0]):
+            rank = _is_measurement(column), bool(grouping.part), -round(share, 9)
+            screened.append((rank, grouping, group, column.dtype != object))
+    found: list[Candidate] = []
+    numbers = _measurements(study) if screened else np.empty((0, 0))
+    for (is_measurement, *_), grouping, group, is_number in sorted(screened, key=lambda c: c[0])[
+        :_MOST_SCREENED
+    ]:
+        if twin := next((other for other in found if _is_same(other.group, group)), None):
+            twin.twins.append(grouping.name)
+            continue
+        shares, is_many = share_between(numbers, group), group.max() + 1 >= _MANY_LEVELS
+        if not grouping.part and any(_is_cut(x, group) for x in numbers.T[shares > _CLUSTERED]):
+            continue
+        if is_number:
+            # What changes smoothly with a number could have been worked out from it.
+            shares *= _is_rough(numbers, group)
+        fixed = [pd.Series(x) for x in numbers.T[shares > _FIXED]]
+        # One alone could be a second name for the levels: a code, or the dose of a treatment.
+        is_unit = (
+            bool(grouping.part) or len(fixed) > 1 or (is_many and any(map(_is_measurement, fixed)))
+        )
+        if is_number and not is_unit and not (is_many and _is_rough(y, group)[0]):
+            continue
+        is_unit = is_unit or (is_many and (is_measurement or (shares > _CLUSTERED).sum() > 1))
+        if is_unit or grouping.name in study.X:
+            found.append(Candidate(grouping, group, is_measurement, bool(is_unit)))
+    return found
+
+
+def share_between(columns: Floats, group: Integers) -> Floats:
+    """The share of the variance of each column's ranks that lies between groups; 0 if by chance.
+
+    Rows whose group is −1 are left out.
+    """
+    values = pd.DataFrame(columns[group >= 0]).rank()
+    by_group, rows = values.groupby(group[group >= 0]), values.count().to_numpy()
+    levels, total = (by_group.count() > 0).sum().to_numpy(), values.var().to_numpy()
+    with np.errstate(all="ignore"):
+        within = ((values - by_group.transform("mean")) ** 2).sum().to_numpy() / (rows - levels)
+        between = (total * (rows - 1) - within * (rows - levels)) / (levels - 1)
+        is_clear = f_distribution.sf(between / within, levels - 1, rows - levels) < _BY_CHANCE
+        return np.where(is_clear, 1 - within / total, 0)
+
+
+def _groupings(study: Study) -> dict[Grouping, Column]:
+    """Every undeclared column, with the periods of dates and the prefixes of sample names."""
+    offered: dict[Grouping, Column] = {}
+    for name in study.columns.columns.difference([study.response, *study.declared], sort=False):
+        column = study.columns[name]
+        if column.dtype.kind == "M":
+            offered |= {Grouping((name,), part): part_of(column, part) for part in PERIODS}
+        elif column.dtype == object and column.nunique() > _MOST_LEVELS * len(column):
+            offered[Grouping((name,), "prefix")] = part_of(column, "prefix")
+        else:
+            offered[Grouping((name,))] = column
+    return offered
+
+
+def _measurements(study: Study) -> Floats:
+    """The table's columns of numbers, other than counters and the response, each once."""
+    numbers = study.columns.drop(columns=study.identifiers).select_dtypes(float)
+    response = study.columns[study.response]
+    with_response = pd.concat(
+        [response, numbers.drop(columns=study.response, errors="ignore")], axis=1
+    )
+    names = distinct_columns(with_response, response).columns.drop(study.response)
+    return numbers[names].to_numpy()
+
+
+def _could_be_groups(study: Study, group: Integers) -> bool:
+    """Not if the declared folds already keep its rows together."""
+    sizes = np.bincount(group + 1)
+    if not _FEWEST_LEVELS <= len(sizes) - 1 <= _MOST_LEVELS * (len(group) - sizes[0]):
+        return False
+    if sizes.max() > _COMMONEST_LEVEL * len(group):
+        return False
+    if any(_pairs_kept(group, declared) > _SAME for declared in study.groups.values()):
+        return False
+    return study.times is None or not _are_runs(study.times, group)
+
+
+def _is_measurement(column: Column) -> bool:
+    """Numbers that stand for labels run in even steps, and measurements of a few units do not."""
+    if column.dtype.kind != "f":
+        return False
+    steps = np.diff(np.unique(column.dropna()))
+    return bool(np.isclose(steps, steps.min(initial=np.inf), 1e-4, 0).sum() < (len(steps) + 1) / 2)
+
+
+def _ranges(values: Floats, group: Integers) -> pd.DataFrame:
+    ranges = pd.Series(values[group >= 0]).groupby(group[group >= 0]).agg(["min", "max"])
+    return ranges.dropna().sort_values("min")
+
+
+def _are_runs(values: Floats, group: Integers) -> bool:
+    """Whether each level has a stretch of `values` to itself."""
+    low, high = _ranges(values, group).to_numpy().T
+    return bool((low[1:] > high[:-1]).all())
+
+
+def _is_cut(values: Floats, group: Integers) -> bool:
+    """Whether the levels are classes of `values`, such as 0–10 and 10–20."""
+    low, high = _ranges(values, group).to_numpy().T
+    return _are_runs(values, group) and bool((high - low).sum() > (high[-1] - low[0]) / 2)
+
+
+def _is_rough(columns: Floats, group: Integers) -> Mask:
+    """For each column, whether neighbouring levels have unrelated means, as labels do."""
+    means = pd.DataFrame(columns[group >= 0]).rank().groupby(group[group >= 0]).mean()
+    return np.asarray((means.diff() ** 2).mean() / 2 > _ROUGH * means.var(ddof=0))
+
+
+def _pairs_kept(group: Integers, other: Integers) -> float:
+    """The share of the pairs of rows in one of `group` that are also in one of `other`."""
+    group, other = group[group >= 0], other[group >= 0]
+    joint = pd.factorize(group * (other.max() + 2) + other)[0]
+    return chance_of_a_tie(joint) / chance_of_a_tie(group)
+
+
+def _is_same(group: Integers, other: Integers) -> bool:
+    return min(_pairs_kept(group, other), _pairs_kept(other, group)) > _SAME
