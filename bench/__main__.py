@@ -12,7 +12,7 @@ PARTS = {name: [name] for name in ALONE} | {
     "probe-speed": ["probe_speed"],
 }
 
-parser = argparse.ArgumentParser("python make.py bench")
+parser = argparse.ArgumentParser("python3 make.py bench")
 parser.add_argument("part", nargs="?", choices=PARTS, help="by default, the first three")
 chosen = parser.parse_args().part
 for module in PARTS[chosen] if chosen else USUAL:

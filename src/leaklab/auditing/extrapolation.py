@@ -62,10 +62,12 @@ def extrapolation(study: Study, places: Places, folds: Splits, options: Options)
     if not known:
         return Extrapolation([Note("map_lacks_predictors")])
     X, new = pd.DataFrame(known), pd.DataFrame(wanted)
+    if new.isna().any(axis="columns").all():
+        return Extrapolation([Note("map_is_all_gaps")])
     try:
         area = applicability(X, new, [(train, test[:_SAMPLED_TESTS]) for train, test in folds])
-    except ValueError:
-        return Extrapolation([Note("map_is_all_gaps")])
+    except ValueError as error:
+        return Extrapolation([Note("no_area", error=error)])
     notes = [Note("background_is_inside")] * options.has_background
     if lacking := [name for name in names if name not in known]:
         counts = {"used": len(known), "count": len(names), "most": _MOST_LABELS}
