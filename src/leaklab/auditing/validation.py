@@ -7,7 +7,7 @@ import numpy as np
 
 from ..arrays import Mask
 from ..notes import Note
-from ..reading.table import Table
+from ..reading.table import TypedTable
 from ..scoring.outcomes import Outcome
 from ..study.copies import Copies, find_copies
 from ..study.places import Places
@@ -29,7 +29,7 @@ class Validation:
     """A finding quotes the score of its advice by running that advice as another validation."""
 
     options: Options
-    table: Table
+    table: TypedTable
     places: Places | None
     progress: Progress
     # Settled once, since with fewer rows or other predictors counts could pass for class codes.

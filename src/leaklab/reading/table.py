@@ -17,7 +17,7 @@ _ROUNDING = 5e-5
 
 
 @dataclass(frozen=True)
-class Table:
+class TypedTable:
     """Each column of `frame` holds floats, dates or labels. Its index is that of `source`."""
 
     source: Source
@@ -38,7 +38,7 @@ def typed(
     labels: Collection[str] = (),
     times: Collection[str] = (),
     coordinates: Collection[str] = (),
-) -> Table:
+) -> TypedTable:
     parser, cells = ColumnParser(source, options), source.table
     columns, unclear, notes_on = {}, {}, {}
     for name in cells.columns:
@@ -49,7 +49,7 @@ def typed(
         except UnclearColumnError as error:
             columns[name], unclear[name] = parser.labels(cells[name]), error
         notes_on[name], parser.notes = parser.notes, []
-    return Table(
+    return TypedTable(
         source,
         pd.DataFrame(columns),
         {name: parser.labels(cells[name]) for name in labels},

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from ..columns import find_column, same_name
 from ..notes import Note
 from ..reading.parsing import Column
-from ..reading.table import Table
+from ..reading.table import TypedTable
 
 PERIODS = {"day": "%Y-%m-%d", "month": "%Y-%m", "year": "%Y"}
 _REPLICATE = r"(?<=.)[_/ .-]\w{1,3}$|(?<=\d)[a-zA-Z]$"
@@ -38,7 +38,7 @@ class Grouping:
         """As in "a new site"."""
         return Note("part_of", part=self.part, column=self.columns[0]) if self.part else self.name
 
-    def labels(self, table: Table) -> Column:
+    def labels(self, table: TypedTable) -> Column:
         read = table.times if self.part in PERIODS else table.labels
         first, *others = (read.get(name, table.frame[name]) for name in self.columns)
         if self.part in PERIODS and first.dtype.kind != "M":

@@ -9,7 +9,7 @@ import numpy as np
 from ..columns import find_column
 from ..reading.files import read_source
 from ..reading.options import ReadingOptions
-from ..reading.table import Table, typed
+from ..reading.table import TypedTable, typed
 from .groupings import PERIODS, Grouping
 
 
@@ -34,7 +34,7 @@ class Roles(ReadingOptions):
         if not isinstance(self.seed, int | np.integer) or self.seed < 0:
             raise ValueError(f"The seed must be a whole number from 0 up, not {self.seed!r}.")
 
-    def read(self) -> Table:
+    def read(self) -> TypedTable:
         source = read_source(self.table, str(self.response), self)
         names = list(source.table.columns)
         groupings = [Grouping.parse(name, names) for name in self.group]

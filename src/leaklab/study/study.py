@@ -11,7 +11,7 @@ import pandas as pd
 from ..arrays import Floats, Integers, Mask
 from ..notes import Note
 from ..reading.parsing import Column
-from ..reading.table import Table, total_row
+from ..reading.table import TypedTable, total_row
 from ..reading.times import as_times, days
 from .groupings import Grouping
 from .identifiers import is_identifier, is_named_as_identifier
@@ -29,7 +29,7 @@ _FEWEST_DAYS = 10
 class Study:
     """The usable rows of a table, in a neutral order. `rows` gives their positions in it."""
 
-    table: Table
+    table: TypedTable
     rows: Integers
     response: str
     y: Floats
@@ -78,7 +78,9 @@ class Study:
         return "AUC" if self.classes else "R²"
 
 
-def prepare(table: Table, roles: Roles, copies: Sequence[int] = (), to_fit: bool = True) -> Study:
+def prepare(
+    table: TypedTable, roles: Roles, copies: Sequence[int] = (), to_fit: bool = True
+) -> Study:
     """`copies` are the positions of rows to leave out as such.
 
     Unless the study is `to_fit` a model to, any predictors and any classes will do.
@@ -151,7 +153,7 @@ def prepare(table: Table, roles: Roles, copies: Sequence[int] = (), to_fit: bool
 
 
 def _usable(
-    table: Table, needed: list[Column], copies: Sequence[int], skip_total: bool
+    table: TypedTable, needed: list[Column], copies: Sequence[int], skip_total: bool
 ) -> tuple[Mask, list[Note]]:
     """Marks the rows that have all of `needed`, which starts with the response."""
     places, response = needed[0].index, needed[0]
@@ -174,7 +176,7 @@ def _usable(
     return used, notes
 
 
-def _identifiers(table: Table, columns: pd.DataFrame) -> list[str]:
+def _identifiers(table: TypedTable, columns: pd.DataFrame) -> list[str]:
     # A repeated row repeats its identifier too.
     single = (
         columns[~pd.util.hash_pandas_object(columns, index=False).duplicated()]
@@ -189,7 +191,7 @@ def _identifiers(table: Table, columns: pd.DataFrame) -> list[str]:
     ]
 
 
-def _check_predictors(X: pd.DataFrame, table: Table, dropped: list[str]) -> None:
+def _check_predictors(X: pd.DataFrame, table: TypedTable, dropped: list[str]) -> None:
     if undecided := {name: table.unclear[name] for name in X.columns if name in table.unclear}:
         raise needing_a_decision(undecided)
     if not X.shape[1]:
