@@ -378,3 +378,8 @@ def test_a_data_frame_is_used_as_it_is():
         assert sorted(found.y) == sorted(table["mass"]) and len(set(*found.groups.values())) == 5
         assert set(found.X["habitat"]) == {"1,5", "n/a"} and not found.left_out
     assert len(study(table, missing=[9999, "NA"]).y) == 79
+
+
+def test_a_separator_that_was_not_found_is_named_as_the_cause(tmp_path):
+    with pytest.raises(ValueError, match="--separator"):
+        read(tmp_path, CLEAN.replace(" ", "").replace(",", ":"))

@@ -72,6 +72,7 @@ def test_each_scheme_counts_its_own_units():
             {"group": "plot"},
             "under 5 of 12 groups of plot have the rarer class",
         ),
+        (independent().assign(y=lambda t: t["y"].mask(t.index == 7, 1e4)), {}, "one row decides"),
         (pd.concat([independent()] * 2), {}, "copies distort the score"),
         (independent().assign(y=lambda t: t["a"] > 0, a=lambda t: t["y"] * 9.0), {}, "not vary"),
     ],

@@ -41,6 +41,11 @@ def read_text(path: Path, key: str, options: ReadingOptions, most_rows: int) -> 
         # Many tab files, GBIF's among them, never quote: there the mark is only a character.
         found, quoted = tabulate_lines(_unquoted(text), key, path.name, options, most_rows), False
         notes.append(Note("stray_quotes"))
+    if found.table.shape[1] == 1 and not holds(list(found.table.columns), key):
+        raise ValueError(
+            f"{path.name} was read as one column, {found.table.columns[0][:60]!r}. Name the mark "
+            "between its cells with --separator."
+        )
     return Source(found.table, True, separator, quoted, notes + found.notes)
 
 

@@ -14,6 +14,8 @@ from .rankings import Ranking, set_auc_without
 
 FEWEST_UNITS = 10
 FEWEST_WITH_A_CLASS = 5
+# If one row has this share of the response's variance, R² is about that row alone.
+_DECISIVE = 0.9
 # The jackknife sees a unit only as held out, but each also trains the other folds' models. Nadeau
 # and Bengio's (2003) allowance for that overlap, with five folds, about doubles the variance.
 _FOR_TRAINING = 2
@@ -46,6 +48,10 @@ def interval(outcome: Outcome, crossed: Sequence[Units]) -> Interval:
     if min(counts) < FEWEST_UNITS:
         fewest = counted[int(np.argmin(counts))]
         return Interval(counted, why_not=Note("few_units", units=fewest, fewest=FEWEST_UNITS))
+    squares = (outcome.y[tested] - outcome.y[tested].mean()) ** 2
+    if not outcome.classes and squares.max() > _DECISIVE * squares.sum():
+        extreme = outcome.y[tested][squares.argmax()]
+        return Interval(counted, why_not=Note("one_row_decides", value=extreme))
     parts = []
     for units, name in zip(crossed, counted, strict=True):
         if _holding_the_rarer(outcome.y[tested], units.number[tested]) < FEWEST_WITH_A_CLASS:

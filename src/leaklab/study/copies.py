@@ -60,24 +60,36 @@ def find_copies(study: Study) -> Copies:
     """Judged on the whole table, whichever columns are predictors."""
     names = [name for name in study.columns.columns if name not in study.identifiers]
     measured = _coded(study, names)
+    # Such as the chicks of a nest, when all that was recorded is the nest's.
+    if any(_fixes(group, _patterns(measured)) for group in study.groups.values()):
+        measured = _coded(study, list(study.columns.columns))
     if (sets := _entered_again(measured)) is not None:
-        return Copies(sets)
-    repeated = [name for name in study.identifiers if not study.columns[name].dropna().is_unique]
+        return Copies(sets, _telling_apart(study, sets, study.identifiers))
     # Copies may have kept their identifier, or been numbered anew.
+    repeated = [name for name in study.identifiers if not study.columns[name].dropna().is_unique]
     options = [Copies(_repeats(_coded(study, [*names, one]))) for one in repeated]
-    options.append(Copies(_repeats(measured)))
-    if differing := _differing(measured):
-        names = [name for column in differing for name in column.names]
-        sets = _repeats([column for column in measured if column.names[0] not in names])
-        if not _are_visits(study, sets, names):
-            options.append(Copies(sets, sorted(names)))
-    return max(options, key=lambda copies: copies.extra.sum())
+    for differing in {(), tuple(name for column in _differing(measured) for name in column.names)}:
+        sets = _repeats([column for column in measured if column.names[0] not in differing])
+        apart = sorted({*differing, *_telling_apart(study, sets, study.identifiers)})
+        options.append(
+            Copies(np.arange(len(sets)) if _are_visits(study, sets, apart) else sets, apart)
+        )
+    return max(options, key=lambda copies: (copies.extra.sum(), -len(copies.differing)))
 
 
 def chance_of_a_tie(codes: Integers) -> float:
     """The chance that two different rows have the same code."""
     counts = np.bincount(codes)
     return float(counts @ (counts - 1)) / max(1, len(codes) * (len(codes) - 1))
+
+
+def _fixes(group: Integers, values: Integers) -> bool:
+    """Whether the rows of each group all have one value."""
+    return len(pd.unique(group * (values.max() + 2) + values)) == len(pd.unique(group))
+
+
+def _telling_apart(study: Study, sets: Integers, names: list[str]) -> list[str]:
+    return [name for name in names if not _fixes(sets, pd.factorize(study.columns[name])[0])]
 
 
 def _coded(study: Study, names: list[str]) -> list[_Coded]:
@@ -192,4 +204,5 @@ def _are_visits(study: Study, sets: Integers, differing: list[str]) -> bool:
         return True
     sizes = np.bincount(sets)
     is_regular = bool((sizes > 1).mean() >= _NEARLY_ALL and np.median(sizes) > 2)
-    return is_regular or any(np.array_equal(sets, group) for group in study.groups.values())
+    is_declared = any(np.array_equal(sets, group) for group in study.groups.values())
+    return bool(differing) and (is_regular or is_declared)

@@ -48,7 +48,14 @@ def candidates(study: Study) -> list[Candidate]:
     screened = []
     for grouping, column in _groupings(study).items():
         group = pd.factorize(column, sort=column.dtype != object)[0]
-        if _could_be_groups(study, group) and (share := share_between(y, group)[0]):
+        # A number's commonest value may be a state, as zero is for the dead, so it is no evidence.
+        is_commonest = (column.dtype != object) & (group == np.bincount(group + 1).argmax() - 1)
+        others = np.where(is_commonest, -1, group)
+        if (
+            _could_be_groups(study, group)
+            and (share := share_between(y, group)[0])
+            and share_between(y, others)[0]
+        ):
             rank = _is_measurement(column), bool(grouping.part), -round(share, 9)
             screened.append((rank, grouping, group, column.dtype != object))
     found: list[Candidate] = []

@@ -7,6 +7,7 @@ from ...study.synthetic import synthetic_rows
 from .inquiry import Inquiry, Leak, under
 
 _SEVERITY = 200
+# Rows made by SMOTE are always a finding.
 # Copies are tested from the first share of the rows. From the second, they are a finding anyway.
 _FEW, _MANY = 0.02, 0.1
 
@@ -26,7 +27,7 @@ def check_copies(inquiry: Inquiry) -> None:
     )
     # Rows that differ in anything could be two real records.
     repair = Note("perhaps_copies" if copies.differing else "surely_copies")
-    if share < _FEW:
+    if share < _FEW and not made.any():
         inquiry.doubts.append(Note("few_copies", what=what, scores=None))
         return
     leak = Leak("duplicates", [], Note("little_left", what=what), repair, "copies", _SEVERITY)
@@ -40,7 +41,7 @@ def check_copies(inquiry: Inquiry) -> None:
     scores = inquiry.in_words(drop, under(validation.random), Note("without_them"))
     if not drop.is_large:
         scores = Note("score_without_them", metric=drop.metric, score=drop.strict)
-    if drop.is_large or share >= _MANY:
+    if drop.is_large or share >= _MANY or made.any():
         problem = Note("joined", first=what, second=scores)
         inquiry.add(replace(leak, problem=problem), single, single.random)
         inquiry.go_on_with(single, [])
