@@ -45,6 +45,8 @@ _ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d([ T]\d\d:\d\d.*)?")
 _NUMERIC = {"integer", "floating", "mixed-integer-float", "decimal", "boolean", "empty"}
 # A column's kind is judged from this many of its different values.
 _SAMPLED = 300
+# It is of the kind that more than this share of them are. The rest may be slips.
+_MAJORITY = 0.5
 # A code such as 9999 is missing only if it is this many times the furthest other value.
 _FAR_OUT = 5
 # Text in which this share of the values differ names the rows.
@@ -264,7 +266,7 @@ def is_number(text: str) -> bool:
 
 def _mostly(test: Callable[[str], object], texts: list[str]) -> bool:
     sample = texts[:: 1 + len(texts) // _SAMPLED]
-    return 2 * sum(bool(test(text)) for text in sample) > len(sample)
+    return sum(bool(test(text)) for text in sample) > _MAJORITY * len(sample)
 
 
 def _spread(values: list[Any], codes: Any, like: Column, dtype: type) -> Column:

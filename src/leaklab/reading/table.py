@@ -14,6 +14,8 @@ from .source import Source
 # Among fewer, or mostly zeros, one count can equal the sum of the rest by chance.
 _FEWEST_TO_TOTAL = 20
 _ROUNDING = 5e-5
+# A total is this many times any other value. With both signs, an ordinary one could match the sum.
+_STANDS_OUT = 2
 
 
 @dataclass(frozen=True)
@@ -64,6 +66,6 @@ def total_row(response: Column) -> Column:
     """Marks a row of a file whose response is the sum of all the others."""
     if response.dtype.kind != "f" or np.count_nonzero(response.dropna()) <= _FEWEST_TO_TOTAL:
         return pd.Series(False, response.index)
-    is_largest = response.abs() > 2 * response.abs().nlargest(2).iloc[1]
+    is_largest = response.abs() > _STANDS_OUT * response.abs().nlargest(2).iloc[1]
     is_total: Column = is_largest & np.isclose(2 * response, response.sum(), _ROUNDING, 0)
     return is_total

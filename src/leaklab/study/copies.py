@@ -27,6 +27,14 @@ _MOST_DIFFERING = 3
 _FEWEST_PATTERNS = 15
 # Rows are visits if this share have their like, and most have two or more.
 _NEARLY_ALL = 0.9
+# A second source gives sets of two rows. Larger ones are likelier to be visits.
+_PAIR = 2
+# A pattern is rare if chance would give it to fewer other rows than this.
+_RARE = 1
+# A column sets copies apart if it differs in this share of them, and not just by a slip.
+_OFTEN = 0.25
+# Rows that differ in this share of the columns are different records.
+_TOO_DIFFERENT = 0.5
 
 Digests = NDArray[np.uint64]
 
@@ -133,7 +141,7 @@ def _repeats(columns: list[_Coded]) -> Integers:
         return own
     # Common patterns, such as all zeros, tie in any table and say nothing either way.
     shares = ((np.bincount(c.codes)[c.codes] - rows + 0.1) / len(same) for c in columns)
-    is_rare = sum(map(np.log, shares)) + np.log(len(same)) < 0
+    is_rare = sum(map(np.log, shares)) + np.log(len(same)) < np.log(_RARE)
     repeated = len(np.unique(same[is_rare & (rows > 1)]))
     first = np.unique(same, return_index=True)[1]
     # A column worked out from two others hides their near misses, and may be any of the three.
@@ -189,9 +197,12 @@ def _differing(columns: list[_Coded]) -> list[_Coded]:
         twin = np.unique(tied, return_index=True)[1][tied]
         later = np.flatnonzero(twin != np.arange(len(twin)))
         differing = [
-            c for c in others if 4 * np.sum(c.codes[later] != c.codes[twin[later]]) > len(later)
+            c
+            for c in others
+            if np.sum(c.codes[later] != c.codes[twin[later]]) > _OFTEN * len(later)
         ]
-        is_few = 2 * sum(len(c.names) for c in differing) < sum(len(c.names) for c in columns)
+        too_many = _TOO_DIFFERENT * sum(len(c.names) for c in columns)
+        is_few = sum(len(c.names) for c in differing) < too_many
         if is_few and 0 < len(differing) <= _MOST_DIFFERING:
             return differing
     return []
@@ -203,6 +214,6 @@ def _are_visits(study: Study, sets: Integers, differing: list[str]) -> bool:
     if any(name == time or study.columns[name].dtype.kind == "M" for name in differing):
         return True
     sizes = np.bincount(sets)
-    is_regular = bool((sizes > 1).mean() >= _NEARLY_ALL and np.median(sizes) > 2)
+    is_regular = bool((sizes > 1).mean() >= _NEARLY_ALL and np.median(sizes) > _PAIR)
     is_declared = any(np.array_equal(sets, group) for group in study.groups.values())
     return bool(differing) and (is_regular or is_declared)

@@ -12,6 +12,8 @@ from ..reading.parsing import MOSTLY_DISTINCT, Column
 _ROW_NAMES = re.compile(r"Unnamed: [\d.]+|\.\.\.\d+|rownames")
 # How unlikely so few ties must be for a measurement, before numbers are taken to count the rows.
 _COUNTER_CHANCE = 5e-4
+# With a smaller share of different values, a column such as `site_id` names groups and not rows.
+_DISTINCT_IF_NAMED = 0.5
 
 
 def is_identifier(column: Column) -> bool:
@@ -33,4 +35,4 @@ def is_named_as_identifier(column: Column) -> bool:
     is_named = (
         parts[-1:] in (["no"], ["nr"]) or "id" in parts or _ROW_NAMES.fullmatch(str(column.name))
     )
-    return bool(is_named) and 2 * column.nunique() > len(column)
+    return bool(is_named) and column.nunique() > _DISTINCT_IF_NAMED * len(column)

@@ -23,6 +23,10 @@ POOLED = "(rare classes)"
 _MOSTLY_COMMON = 0.8
 # Means zigzag if that is this unlikely by chance, and holds this share of their variation.
 _ZIGZAG_CHANCE, _ZIGZAG_SHARE = 1e-4, 0.15
+# More values than this in even steps are a scale, such as percentages, even without a zero.
+_MANY_STEPS = 10
+# Values that usually have fewer rows than this are thinly spread counts, and not classes.
+_USUAL_CLASS = 2 * COMMON
 
 
 def is_classes(column: Column, task: str | None) -> bool:
@@ -80,7 +84,7 @@ def check_quantity(column: Column, X: pd.DataFrame) -> list[Note]:
 def _skips_values(values: Floats) -> bool:
     """Counts start from 0, or mostly go up by one. So do percentages, in steps of their own."""
     step = np.diff(values).min()
-    is_scaled = not (values % step).any() and (0 in values or len(values) > MANY_CLASSES / 3)
+    is_scaled = not (values % step).any() and (0 in values or len(values) > _MANY_STEPS)
     return not (is_scaled or np.median(np.diff(values)) == 1 or {1, 2, 3} <= set(values))
 
 
@@ -91,7 +95,7 @@ def _order_is_meaningless(column: Column, X: pd.DataFrame) -> bool:
     by_value = scaled.groupby(column)
     means, sizes = by_value.mean().to_numpy(), by_value.size().to_numpy()
     # Counts thin out into a tail of rare values, and classes do not.
-    if not means.size or np.median(sizes) < 2 * COMMON or sizes[-1] < COMMON:
+    if not means.size or np.median(sizes) < _USUAL_CLASS or sizes[-1] < COMMON:
         return False
     between = sizes @ means**2
     telling = between > chi2.isf(_ZIGZAG_CHANCE / means.shape[1], len(sizes) - 1)

@@ -15,6 +15,8 @@ _BY_ACCIDENT = 1e-3
 _WIDEST_BEND = 0.02
 _SCREENED = 300
 _FEWEST = 5
+# One value of its own could be luck, or the one column that was not rounded.
+_OWN_VALUES = 2
 # SMOTE leaves the largest class alone. Another must have this many times its share of such rows.
 _MARGIN = 10
 _CELLS_AT_ONCE = 2_000_000
@@ -25,7 +27,7 @@ def synthetic_rows(study: Study) -> Mask:
     if not study.classes or (numbers := _measurements(study)).shape[1] < 2:
         return made
     # A made-up row has values of its own. On a grid of rounded values, real rows line up too.
-    is_new = sum(~numbers[name].duplicated(keep=False) for name in numbers) >= 2
+    is_new = sum(~numbers[name].duplicated(keep=False) for name in numbers) >= _OWN_VALUES
     classes = [np.flatnonzero(study.y == at) for at in range(len(study.classes))]
     classes = [rows for rows in classes if len(rows) > _FEWEST]
 

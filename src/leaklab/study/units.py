@@ -26,6 +26,12 @@ _SAME = 0.75
 _ROUGH = 0.6
 # If one level has more of the rows than this, it is a value such as zero, and not a group.
 _COMMONEST_LEVEL = 0.5
+# A unit has at least this many measurements of its own.
+_FEWEST_TRAITS = 2
+# Numbered labels may skip some, so only this share need be one step from the next.
+_EVEN_STEPS = 0.5
+# Classes of a measurement fill this share of its range. Tight clusters leave it mostly empty.
+_FILLED = 0.5
 
 
 @dataclass(frozen=True)
@@ -74,12 +80,12 @@ def candidates(study: Study) -> list[Candidate]:
             shares *= _is_rough(numbers, group)
         fixed = [pd.Series(x) for x in numbers.T[shares > _FIXED]]
         # One alone could be a second name for the levels: a code, or the dose of a treatment.
-        is_unit = (
-            bool(grouping.part) or len(fixed) > 1 or (is_many and any(map(_is_measurement, fixed)))
-        )
+        is_unit = bool(grouping.part) or len(fixed) >= _FEWEST_TRAITS
+        is_unit = is_unit or (is_many and any(map(_is_measurement, fixed)))
         if is_number and not is_unit and not (is_many and _is_rough(y, group)[0]):
             continue
-        is_unit = is_unit or (is_many and (is_measurement or (shares > _CLUSTERED).sum() > 1))
+        has_traits = (shares > _CLUSTERED).sum() >= _FEWEST_TRAITS
+        is_unit = is_unit or (is_many and (is_measurement or has_traits))
         if is_unit or grouping.name in study.X:
             found.append(Candidate(grouping, group, is_measurement, bool(is_unit)))
     return found
@@ -142,7 +148,8 @@ def _is_measurement(column: Column) -> bool:
     if column.dtype.kind != "f":
         return False
     steps = np.diff(np.unique(column.dropna()))
-    return bool(np.isclose(steps, steps.min(initial=np.inf), 1e-4, 0).sum() < (len(steps) + 1) / 2)
+    even = np.isclose(steps, steps.min(initial=np.inf), 1e-4, 0).sum()
+    return bool(even < _EVEN_STEPS * (len(steps) + 1))
 
 
 def _ranges(values: Floats, group: Integers) -> pd.DataFrame:
@@ -159,7 +166,7 @@ def _are_runs(values: Floats, group: Integers) -> bool:
 def _is_cut(values: Floats, group: Integers) -> bool:
     """Whether the levels are classes of `values`, such as 0–10 and 10–20."""
     low, high = _ranges(values, group).to_numpy().T
-    return _are_runs(values, group) and bool((high - low).sum() > (high[-1] - low[0]) / 2)
+    return _are_runs(values, group) and bool((high - low).sum() > _FILLED * (high[-1] - low[0]))
 
 
 def _is_rough(columns: Floats, group: Integers) -> Mask:

@@ -22,6 +22,8 @@ _SUSPECT_R2, _SUSPECT_AUC, _SUSPECT_SHARE_OF_CLASSES = 0.85, 0.97, 0.75
 # The chance that any one of a table's predictors comes this close by accident.
 _BY_CHANCE = 0.01
 _ROWS_IN_A_BIN, _FEWEST_BINS, _MOST_BINS = 12, 4, 64
+# A straight line counts only if the ranks have this R² too.
+_RANKS_AGREE = 0.5
 
 
 @dataclass(frozen=True)
@@ -105,7 +107,7 @@ def _of_numbers(
         # Bins blur a straight line when rows are few. One huge count must not make the line.
         by_ranks = np.corrcoef(rankdata(numbers), ranks)[0, 1] ** 2
         ranked = max(ranked, by_ranks)
-        plain = max(plain, np.corrcoef(numbers, y)[0, 1] ** 2 if by_ranks > 0.5 else 0)
+        plain = max(plain, np.corrcoef(numbers, y)[0, 1] ** 2 if by_ranks > _RANKS_AGREE else 0)
     if plain >= _SUSPECT_R2:
         return _Suspect(name, plain, "r2")
     return _Suspect(name, ranked, "ranks") if ranked >= _SUSPECT_R2 else None

@@ -15,12 +15,13 @@ from .scheme import FOLDS, Scheme, nearby, whole_groups
 _CLUSTERED = 2
 # Blocks start at about a quarter of the extent, and shrink until there are two for each fold.
 _MOST_ACROSS, _FEWEST_ACROSS, _SHRINK = 50, 3.9, 1.3
+_FEWEST_BLOCKS = 2 * FOLDS
 _WHERE = Note("where_will_you_predict")
 
 
 def block_scheme(study: Study, sites: Sites, seed: int) -> Scheme:
     extent = np.ptp(sites.points(), axis=0).max()
-    wanted = min(2 * FOLDS, len(np.unique(sites.xy, axis=0)))
+    wanted = min(_FEWEST_BLOCKS, len(np.unique(sites.xy, axis=0)))
     size = extent / _FEWEST_ACROSS
     while sites.blocks(size).max() + 1 < wanted and size > extent / _MOST_ACROSS:
         size /= _SHRINK

@@ -17,14 +17,18 @@ from ..options import Options
 from .periods import affordable, as_span, in_years, later_periods, stretches
 from .scheme import FOLDS, NEIGHBOURS, Scheme, Splits
 
+# The last two times are always tested, so one more is needed to train on.
+_FEWEST_TIMES = 3
+
 
 def time_schemes(study: Study, options: Options, groups: list[Scheme]) -> list[Scheme]:
     """Forward folds; and for each of `groups`, forward folds that hold out its groups too."""
     assert study.times is not None and study.dates is not None
     name, timeline = str(study.dates.name), Timeline(study.times, study.in_days)
-    if len(timeline.dates) < 3:
+    if len(timeline.dates) < _FEWEST_TIMES:
         raise ValueError(
-            f"Forward folds need 3 different times; {name!r} has {len(timeline.dates)}."
+            f"Forward folds need {_FEWEST_TIMES} different times; "
+            f"{name!r} has {len(timeline.dates)}."
         )
     horizon, gap = as_span(options.horizon, timeline), as_span(options.gap, timeline) or 0
     periods = later_periods(timeline, horizon, gap)

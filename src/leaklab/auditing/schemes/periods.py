@@ -16,6 +16,8 @@ from .scheme import FOLDS
 _MOST_PERIODS, _MOST_IF_LARGE, _LARGE_TABLE = 50, 10, 5000
 # Dates come in seasons if breaks of this many usual steps take up this share of the series.
 _BREAK, _SHARE_IN_BREAKS = 4, 1 / 3
+# One break alone is an interruption.
+_FEWEST_BREAKS = 2
 
 
 def in_years(timeline: Timeline) -> bool:
@@ -71,5 +73,6 @@ def _survey_starts(dates: Floats) -> Floats:
     """Where dates come in seasons with long breaks between them, each season is one survey."""
     steps = np.diff(dates)
     is_break = steps > _BREAK * np.median(steps)
-    is_seasonal = is_break.sum() >= 2 and steps[is_break].sum() > _SHARE_IN_BREAKS * steps.sum()
+    are_long = steps[is_break].sum() > _SHARE_IN_BREAKS * steps.sum()
+    is_seasonal = is_break.sum() >= _FEWEST_BREAKS and are_long
     return dates[np.r_[True, is_break]] if is_seasonal else dates

@@ -14,6 +14,9 @@ from ..options import Options
 from .designs import Design
 from .scheme import Scheme
 
+# Larger coordinates cannot be degrees, so there is no guess to point out.
+_MOST_DEGREES = 360
+
 
 def space_schemes(study: Study, options: Options, predict_at: pd.DataFrame | None) -> list[Scheme]:
     """One scheme; or two, if the rows could be either a survey or presences with a background."""
@@ -29,7 +32,7 @@ def space_schemes(study: Study, options: Options, predict_at: pd.DataFrame | Non
     if len(np.unique(sites.xy, axis=0)) < 2:
         raise ValueError("Every row has the same coordinates, so no place can be held out.")
     schemes = Design(study, options, sites, places).schemes()
-    if options.lonlat is None and (np.abs(sites.xy) <= 360).all():
+    if options.lonlat is None and (np.abs(sites.xy) <= _MOST_DEGREES).all():
         note = Note("taken_as_degrees" if sites.lonlat else "taken_as_flat")
         schemes[0] = replace(schemes[0], notes=[*schemes[0].notes, note])
     placing = Placing(len(sites.xy), np.arange(len(sites.xy)), position=sites.unwrapped())
