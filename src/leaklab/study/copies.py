@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from pandas.util import hash_array
 from scipy.stats import poisson
 
-from ..arrays import Integers, Mask
+from ..arrays import Floats, Integers, Mask
 from .study import Study
 
 # Repeats must be this many times as common as the near misses suggest. Rows that agree in all but
@@ -77,7 +77,8 @@ def find_copies(study: Study) -> Copies:
     repeated = [name for name in study.identifiers if not study.columns[name].dropna().is_unique]
     options = [Copies(_repeats(_coded(study, [*names, one]))) for one in repeated]
     for differing in {(), tuple(name for column in _differing(measured) for name in column.names)}:
-        sets = _repeats([column for column in measured if column.names[0] not in differing])
+        compared = [column for column in measured if column.names[0] not in differing]
+        sets = _repeats(compared, _patterns(measured) if differing else None)
         apart = sorted({*differing, *_telling_apart(study, sets, study.identifiers)})
         options.append(
             Copies(np.arange(len(sets)) if _are_visits(study, sets, apart) else sets, apart)
@@ -133,8 +134,11 @@ def _entered_again(columns: list[_Coded]) -> Integers | None:
     return sets
 
 
-def _repeats(columns: list[_Coded]) -> Integers:
-    """A number for each row, shared only by rows whose likeness nature does not explain."""
+def _repeats(columns: list[_Coded], apart: Integers | None = None) -> Integers:
+    """A number for each row, shared only by rows whose likeness nature does not explain.
+
+    With `apart`, only rows that differ in that are evidence.
+    """
     same = _patterns(columns)
     own, rows = np.arange(len(same)), np.bincount(same)[same]
     if rows.max() == 1:
@@ -142,25 +146,32 @@ def _repeats(columns: list[_Coded]) -> Integers:
     # Common patterns, such as all zeros, tie in any table and say nothing either way.
     shares = ((np.bincount(c.codes)[c.codes] - rows + 0.1) / len(same) for c in columns)
     is_rare = sum(map(np.log, shares)) + np.log(len(same)) < np.log(_RARE)
-    repeated = len(np.unique(same[is_rare & (rows > 1)]))
+    versions = pd.Series(own if apart is None else apart).groupby(same).transform("nunique")
+    repeated = len(np.unique(same[is_rare & (versions > 1)]))
     first = np.unique(same, return_index=True)[1]
     # A column worked out from two others hides their near misses, and may be any of the three.
-    finest = sorted(columns[1:], key=lambda column: chance_of_a_tie(column.codes[first]))
-    keys = [_smallest_key(columns[0], others, first) for others in (finest, finest[::-1])]
-    natural = max(_natural_ties(column, _digest(key), first) for key in keys for column in key)
-    as_visits = _natural_ties(columns[0], _digest(columns), first)
+    finest = sorted(columns, key=lambda column: chance_of_a_tie(column.codes[first]))
+    response_last = sorted(finest, key=lambda column: column is columns[0])
+    keys = [_smallest_key(order, first) for order in (finest, finest[::-1], response_last)]
+    natural = max(
+        _natural_ties(column, _digest(key), first).sum() for key in keys for column in key
+    )
+    digest = _digest(columns)
+    as_visits = _natural_ties(columns[0], digest, first).sum()
     if (
         repeated < max(_MARGIN * natural, _MARGIN_FOR_RESPONSE * as_visits)
         or poisson.sf(repeated - 1, natural + _STRAY_REPEATS) > _BY_CHANCE
     ):
         return own
-    return pd.factorize(np.where(is_rare, same, len(same) + own))[0]
+    # A table with copies may have natural ties too, and those are the patterns with near misses.
+    is_sure = _MARGIN * sum(_natural_ties(column, digest, first) for column in columns) < 1
+    return pd.factorize(np.where(is_rare & np.asarray(is_sure)[same], same, len(same) + own))[0]
 
 
-def _smallest_key(response: _Coded, others: list[_Coded], first: Integers) -> list[_Coded]:
-    """Drop each of `others` in turn, if the rest still tell the patterns apart."""
-    key, digest = [response], _digest([response, *others])[first]
-    for column in others:
+def _smallest_key(columns: list[_Coded], first: Integers) -> list[_Coded]:
+    """Drop each column in turn, if the rest still tell the patterns apart."""
+    key, digest = [], _digest(columns)[first]
+    for column in columns:
         if len(pd.unique(without := digest - column.digest[first])) == len(first):
             digest = without
         else:
@@ -168,18 +179,22 @@ def _smallest_key(response: _Coded, others: list[_Coded], first: Integers) -> li
     return key
 
 
-def _natural_ties(column: _Coded, digest: Digests, first: Integers) -> float:
-    """How many patterns nature would repeat, going by those that just miss in `column`."""
+def _natural_ties(column: _Coded, digest: Digests, first: Integers) -> Floats:
+    """For each pattern, the ties that nature would give it, going by its misses in `column`.
+
+    The odds of a tie against a near miss come from how common the two values are among patterns.
+    """
     codes = column.codes[first]
     others = pd.factorize((digest - column.digest)[first])[0]
-    counts = np.bincount(codes).astype(float)
+    counts = np.bincount(codes)
     if column.is_ordered:
-        misses = np.count_nonzero(np.diff(np.sort(others * (len(counts) + 1) + codes)) == 1)
-        chances = counts[1:] @ counts[:-1]
+        cells = others * (len(counts) + 1) + codes
+        misses = sum(np.isin(cells + step, cells) * 1 for step in (-1, 1))
+        near = np.r_[0, counts][codes] + np.r_[counts, 0][codes + 1]
     else:
-        misses, chances = len(first) - others.max() - 1, (len(first) ** 2 - counts @ counts) / 2
-    # Among all the patterns, this is how common a tie in the column is beside a near miss.
-    return float(misses * (counts @ (counts - 1) / 2) / max(chances, 1))
+        misses, near = np.bincount(others)[others] - 1, len(codes) - counts[codes]
+    ties: Floats = misses * (counts[codes] - 1) / (2 * np.maximum(near, 1))
+    return ties
 
 
 def _differing(columns: list[_Coded]) -> list[_Coded]:

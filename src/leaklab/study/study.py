@@ -104,7 +104,7 @@ def prepare(
     groups = [grouping.labels(table) for grouping in groupings]
     structure = [*groups, *(table.times[name] for name in time), *(frame[name] for name in coords)]
     used, left_out = _usable(table, [outcome, *structure], copies, not roles.all_rows)
-    outcome, identifiers = outcome[used], _identifiers(table, frame[used].drop(columns=response))
+    outcome, identifiers = outcome[used], _identifiers(table, frame[used], response)
 
     by_default = [name for name in names if name != response and name not in declared]
     by_default *= roles.predictors is None
@@ -176,16 +176,12 @@ def _usable(
     return used, notes
 
 
-def _identifiers(table: TypedTable, columns: pd.DataFrame) -> list[str]:
+def _identifiers(table: TypedTable, columns: pd.DataFrame, response: str) -> list[str]:
     # A repeated row repeats its identifier too.
-    single = (
-        columns[~pd.util.hash_pandas_object(columns, index=False).duplicated()]
-        if columns.size
-        else columns
-    )
+    single = columns[~pd.util.hash_pandas_object(columns, index=False).duplicated()]
     return [
         name
-        for name in columns.columns
+        for name in columns.columns.drop(response)
         # A measurement with one slip in it is also text that differs in every row.
         if (is_named_as_identifier if name in table.unclear else is_identifier)(single[name])
     ]

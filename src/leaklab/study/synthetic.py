@@ -40,7 +40,8 @@ def synthetic_rows(study: Study) -> Mask:
     for rows in classes:
         search(rows, _SCREENED, _NEAR)
     screened = [made[rows[:_SCREENED]] for rows in classes]
-    usual = min((found.mean() for found in screened), default=0)
+    # One more in each, since a small class can have none by chance.
+    usual = min(((found.sum() + 1) / len(found) for found in screened), default=0)
     for rows, found in zip(classes, screened, strict=True):
         if found.sum() < _FEWEST or found.mean() <= _MARGIN * usual:
             made[rows] = False

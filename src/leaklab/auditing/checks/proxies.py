@@ -21,9 +21,7 @@ _SEVERITY = 300
 _SUSPECT_R2, _SUSPECT_AUC, _SUSPECT_SHARE_OF_CLASSES = 0.85, 0.97, 0.75
 # The chance that any one of a table's predictors comes this close by accident.
 _BY_CHANCE = 0.01
-_ROWS_IN_A_BIN, _FEWEST_BINS, _MOST_BINS = 12, 4, 64
-# A straight line counts only if the ranks have this R² too.
-_RANKS_AGREE = 0.5
+_ROWS_IN_A_BIN, _FEWEST_BINS = 12, 4
 
 
 @dataclass(frozen=True)
@@ -105,12 +103,16 @@ def _of_numbers(
     plain, ranked = (float(r2(target, _from_bins(target, bins, folds))) for target in (y, ranks))
     if numbers is not None:
         # Bins blur a straight line when rows are few. One huge count must not make the line.
-        by_ranks = np.corrcoef(rankdata(numbers), ranks)[0, 1] ** 2
-        ranked = max(ranked, by_ranks)
-        plain = max(plain, np.corrcoef(numbers, y)[0, 1] ** 2 if by_ranks > _RANKS_AGREE else 0)
+        ranked = max(ranked, _on_a_line(rankdata(numbers), ranks))
+        rest = np.arange(len(y)) != np.abs(y - y.mean()).argmax()
+        plain = max(plain, min(_on_a_line(numbers, y), _on_a_line(numbers[rest], y[rest])))
     if plain >= _SUSPECT_R2:
         return _Suspect(name, plain, "r2")
     return _Suspect(name, ranked, "ranks") if ranked >= _SUSPECT_R2 else None
+
+
+def _on_a_line(x: Floats, y: Floats) -> float:
+    return float(np.corrcoef(x, y)[0, 1] ** 2) if np.ptp(x) and np.ptp(y) else 0
 
 
 def _chance(study: Study, numbers: Floats | None, bins: Integers, units: int) -> float:
@@ -128,7 +130,7 @@ def _chance(study: Study, numbers: Floats | None, bins: Integers, units: int) ->
 
 def _bins(column: Column) -> Integers:
     """Labels as they are, numbers in bins of equal count, and missing as a bin of its own."""
-    count = int(np.clip(len(column) // _ROWS_IN_A_BIN, _FEWEST_BINS, _MOST_BINS))
+    count = max(len(column) // _ROWS_IN_A_BIN, _FEWEST_BINS)
     if column.dtype.kind == "f" and column.nunique() > count:
         return pd.factorize(np.ceil(column.rank(pct=True) * count), use_na_sentinel=False)[0]
     return pd.factorize(column, use_na_sentinel=False)[0]
