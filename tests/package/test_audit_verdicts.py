@@ -392,3 +392,9 @@ def test_one_wild_row_makes_no_proxy():
 def test_a_rare_class_is_no_proof_that_rows_never_line_up_by_chance():
     table = clean_tables.rare_presences(np.random.default_rng([13, 7])).table
     assert not synthetic_rows(study_of(table, "y")).any()
+
+
+def test_units_numbered_along_a_gradient_are_still_named_before_it():
+    chicks = data("lme4", "grouseticks").eval("y = log1p(TICKS)")
+    found = candidates(study_of(chicks, "y", predictors=["HEIGHT", "YEAR"]))
+    assert [each.grouping.name for each in found if each.is_unit][:2] == ["BROOD", "LOCATION"]

@@ -1,6 +1,6 @@
 """Find columns that could be a sampling unit, such as a site, from their values alone."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pandas as pd
@@ -51,44 +51,54 @@ class Candidate:
 def candidates(study: Study) -> list[Candidate]:
     """The likeliest first: labels, then periods, then measurements that repeat."""
     y = study.targets[:, [study.targets.var(axis=0).round(12).argmax()]]
-    screened = []
-    for grouping, column in _groupings(study).items():
-        group = pd.factorize(column, sort=column.dtype != object)[0]
-        # A number's commonest value may be a state, as zero is for the dead, so it is no evidence.
-        is_commonest = (column.dtype != object) & (group == np.bincount(group + 1).argmax() - 1)
-        others = np.where(is_commonest, -1, group)
-        if (
-            _could_be_groups(study, group)
-            and (share := share_between(y, group)[0])
-            and share_between(y, others)[0]
-        ):
-            rank = _is_measurement(column), bool(grouping.part), -round(share, 9)
-            screened.append((rank, grouping, group, column.dtype != object))
-    found: list[Candidate] = []
-    numbers = _measurements(study) if screened else np.empty((0, 0))
-    for (is_measurement, *_), grouping, group, is_number in sorted(screened, key=lambda c: c[0])[
-        :_MOST_SCREENED
-    ]:
+    if not (screened := _screened(study, y)):
+        return []
+    numbers, found = _measurements(study), list[Candidate]()
+    # Along a measurement that belongs to units, the response jumps from one value to the next.
+    repeating = [c.group for c, _ in screened if c.is_measurement and _could_be_labels(y, c.group)]
+    for candidate, is_number in screened:
+        grouping, group = candidate.grouping, candidate.group
         if twin := next((other for other in found if _is_same(other.group, group)), None):
             twin.twins.append(grouping.name)
             continue
-        shares, is_many = share_between(numbers, group), group.max() + 1 >= _MANY_LEVELS
+        shares, is_many = share_between(numbers, group), bool(group.max() + 1 >= _MANY_LEVELS)
         if not grouping.part and any(_is_cut(x, group) for x in numbers.T[shares > _CLUSTERED]):
             continue
         if is_number:
             # What changes smoothly with a number could have been worked out from it.
             shares *= _is_rough(numbers, group)
+        # One fixed column could be a second name for the levels: a code, or a treatment's dose.
         fixed = [pd.Series(x) for x in numbers.T[shares > _FIXED]]
-        # One alone could be a second name for the levels: a code, or the dose of a treatment.
         is_unit = bool(grouping.part) or len(fixed) >= _FEWEST_TRAITS
-        is_unit = is_unit or (is_many and any(map(_is_measurement, fixed)))
-        if is_number and not is_unit and not (is_many and _is_rough(y, group)[0]):
+        is_unit |= is_many and any(map(_is_measurement, fixed))
+        is_unit |= is_many and any(_pairs_kept(group, other) > _SAME for other in repeating)
+        if is_number and not is_unit and not _could_be_labels(y, group):
             continue
-        has_traits = (shares > _CLUSTERED).sum() >= _FEWEST_TRAITS
-        is_unit = is_unit or (is_many and (is_measurement or has_traits))
+        is_unit |= is_many and bool((shares > _CLUSTERED).sum() >= _FEWEST_TRAITS)
         if is_unit or grouping.name in study.X:
-            found.append(Candidate(grouping, group, is_measurement, bool(is_unit)))
+            found.append(replace(candidate, is_unit=is_unit))
     return found
+
+
+def _screened(study: Study, y: Floats) -> list[tuple[Candidate, bool]]:
+    """The groupings with which the response varies, and whether each is a column of numbers."""
+    ranked = []
+    for grouping, column in _groupings(study).items():
+        is_number = column.dtype != object
+        group = pd.factorize(column, sort=is_number)[0]
+        if not (_could_be_groups(study, group) and (share := share_between(y, group)[0])):
+            continue
+        # A number's commonest value may be a state, as zero is for the dead, so it is no evidence.
+        is_commonest = is_number & (group == np.bincount(group + 1).argmax() - 1)
+        if share_between(y, np.where(is_commonest, -1, group))[0]:
+            candidate = Candidate(grouping, group, _is_measurement(column), is_unit=False)
+            rank = candidate.is_measurement, bool(grouping.part), -round(share, 9)
+            ranked.append((rank, (candidate, is_number)))
+    return [each for _, each in sorted(ranked, key=lambda each: each[0])[:_MOST_SCREENED]]
+
+
+def _could_be_labels(y: Floats, group: Integers) -> bool:
+    return bool(group.max() + 1 >= _MANY_LEVELS and _is_rough(y, group)[0])
 
 
 def share_between(columns: Floats, group: Integers) -> Floats:
