@@ -303,7 +303,7 @@ def test_rounded_rows_that_happen_to_line_up_were_not_made_by_smote():
 def test_rows_without_a_group_do_not_flatter_the_comparison():
     table = ponds(sites=20, visits=10).drop(columns="date")
     table.loc[:19, ["pond", "altitude", "depth"]] = None, 500, 40
-    table.loc[:19, "mass"] += 30
+    table.loc[:19, "mass"] += 9
     report = audit(table, "mass")
     [found] = report.findings
     rows = report.predictions.query("row > 20").groupby("round")

@@ -400,3 +400,11 @@ def test_groups_that_differ_only_in_case_are_different_groups():
 def test_a_response_may_have_any_number_of_classes():
     table = plots().assign(y=[*"ab" * 20, *(f"stray {n}" for n in range(40))])
     assert ask(lambda t: t["y"], table).leaks
+
+
+@pytest.mark.parametrize("seed", range(1, 5))
+@pytest.mark.parametrize("folds", [5, 10])
+def test_rows_listed_fold_by_fold_are_refused_on_any_seed(folds, seed):
+    order = np.argsort(np.arange(200) % folds, kind="stable")
+    with pytest.raises(ProbeError, match="do not line up"):
+        ask(lambda t: t["y"].to_numpy()[order], CRABS, seed=seed)

@@ -53,7 +53,7 @@ def test_a_page_that_needs_results_says_what_to_run_and_never_gets_stale_ones(co
     assert not list(course.rglob("*.quarto_ipynb*"))
 
     ran = run_of(course, "toy").stat().st_mtime
-    for source in ("tutorials/toy.qmd", "src/leaklab/metrics.py"):
+    for source in ("tutorials/toy.qmd", "src/leaklab/scoring/metrics.py"):
         os.utime(course / source, (ran + 1, ran + 1))
         with pytest.raises(FileNotFoundError, match="out of date"):
             results_csv(course)

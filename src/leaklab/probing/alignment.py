@@ -61,7 +61,7 @@ def proven_direction(evidence: Evidence) -> int:
     if not (direction and shows_row_by_row(evidence.subject, planted, direction)):
         return 0
     if not evidence.observed_direction:
-        _check_order(evidence)
+        check_order(evidence)
     return direction
 
 
@@ -71,7 +71,7 @@ def direction_on_trust(evidence: Evidence) -> int:
     if evidence.observed_direction and (direction or evidence.library):
         return direction or evidence.observed_direction
     if direction:
-        _check_order(evidence)
+        check_order(evidence)
     if direction and evidence.subject.time:
         return direction
     if direction:
@@ -90,7 +90,7 @@ def direction_on_trust(evidence: Evidence) -> int:
     )
 
 
-def _check_order(evidence: Evidence) -> None:
+def check_order(evidence: Evidence) -> None:
     if fault := better_order(evidence.subject, evidence.mean_prediction, evidence.planted):
         raise ProbeError(
             f"It seems that the rows do not line up, and that the script has {fault}. "

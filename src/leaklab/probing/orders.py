@@ -15,7 +15,7 @@ from .echoes import Change, cosine
 from .subject import Subject
 
 _MOST_PLACES = 3000
-_MOST_KEYS = 40
+_MOST_KEYS, _MOST_FOLDS = 40, 10
 _MOST_FIRST_KEYS, _MOST_SECOND_KEYS = 3, 10
 _NEAR_PERFECT = 0.999
 
@@ -73,6 +73,8 @@ def better_order(subject: Subject, predicted: Floats, planted: list[Change]) -> 
 def _orders(keys: pd.DataFrame, rows: Integers) -> Iterator[tuple[str, Integers]]:
     """For each place in the output, the row of the table that may really be there."""
     yield "reversed its rows", rows[::-1]
+    for folds in range(2, _MOST_FOLDS + 1):
+        yield "listed its rows fold by fold", (rows % folds).argsort(kind="stable")
     codes = {name: pd.factorize(keys[name], sort=True)[0] for name in keys.columns[:_MOST_KEYS]}
     # In the smallest type that holds them, for which NumPy has a much quicker sort.
     codes = {n: c.astype(np.min_scalar_type(-c.max() - 1)) for n, c in codes.items() if c.max() > 0}

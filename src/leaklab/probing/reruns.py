@@ -168,6 +168,10 @@ class Reruns:
     def _result(self, echoes: list[Measured]) -> Verdict:
         evidence, notes = self.evidence, list(self.subject.notes)
         findings = [echo for echo in [evidence.added, *echoes] if echo and echo.leaks]
+        is_unchecked = not (self.direction or evidence.observed_direction)
+        if is_unchecked and [found.kind for found in findings] == ["own"]:
+            # Rows out of line can echo by accident. Other leaks follow other rows by their nature.
+            alignment.check_order(evidence)
         if not findings and _is_vague(echoes):
             raise ProbeError(
                 "The predictions are too few or too noisy to tell. Set a seed in the script, "
