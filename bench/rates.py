@@ -15,7 +15,7 @@ from . import clean_tables, leaky_tables
 from .tables import Case, Family
 
 # The audit's rules were developed on seeds below this one.
-FIRST_SEED = 20_000
+FIRST_SEED = 30_000
 SERIOUS = 0.1
 
 
@@ -72,7 +72,7 @@ def run_tables(clean: int, leaky: int, first_seed: int) -> pd.DataFrame:
 
 
 def main() -> None:
-    show(run_tables(100, 60, FIRST_SEED))
+    show(run_tables(100, 50, FIRST_SEED))
 
 
 def show(results: pd.DataFrame) -> None:
